@@ -25,17 +25,28 @@ def public_data() -> Path:
     return folder
 
 
+def _public_names() -> dict[str, Any]:
+    import importlib
+    import pkgutil
+
+    import numpy
+    import pandas
+
+    import cnm_bn
+
+    names = {"np": numpy, "pd": pandas}
+    for info in pkgutil.walk_packages(cnm_bn.__path__, "cnm_bn."):
+        if "._" not in info.name:
+            module = importlib.import_module(info.name)
+            names |= {n: getattr(module, n) for n in getattr(module, "__all__", [])}
+            if info.name == "cnm_bn.datasets":
+                names["datasets"] = module
+    return names
+
+
 @pytest.fixture(autouse=True)
 def _example_names(request: pytest.FixtureRequest, doctest_namespace: dict[str, Any]) -> None:
     """Run each docstring example in an empty folder, with the public names imported."""
     if isinstance(request.node, pytest.DoctestItem):
-        import numpy as np
-        import pandas as pd
-
-        import cnm_bn
-
         request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
-        doctest_namespace.update(np=np, pd=pd)
-        doctest_namespace.update(
-            {n: getattr(cnm_bn, n) for n in dir(cnm_bn) if hasattr(cnm_bn, n) and n[0] != "_"}
-        )
+        doctest_namespace.update(_public_names())

@@ -1,0 +1,1 @@
+"""Timings and quality measurements, beside the peers. Run them with `make bench`."""
