@@ -105,3 +105,54 @@ class BayesNet:
             )
         columns = pd.Index(self.variables[i].states, name=node)
         return pd.DataFrame(self.arrays[i].reshape(-1, len(columns)), rows, columns, copy=True)
+
+    def sample(self, n: int, seed: int = 0) -> pd.DataFrame:
+        from cnm_bn.bn.sampling import sample
+
+        return sample(self, n, seed)
+
+    def query(self, targets: Any, evidence: Mapping[Label, Label] | None = None) -> pd.Series:
+        from cnm_bn.bn.inference import query
+
+        return query(self, targets, evidence)
+
+    def posteriors(
+        self, evidence: Mapping[Label, Label] | None = None
+    ) -> dict[Label, pd.Series]:
+        from cnm_bn.bn.inference import posteriors
+
+        return posteriors(self, evidence)
+
+    def d_separated(self, first: Any, second: Any, given: Any = ()) -> bool:
+        from cnm_bn.bn.equivalence import d_separated
+
+        return d_separated(self, first, second, given)
+
+    def save(self, path: Any) -> None:
+        from cnm_bn.bn.files import save_network
+
+        save_network(self, path)
+
+    def to_networkx(self) -> Any:
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        graph.add_nodes_from((v.name, {"states": v.states}) for v in self.variables)
+        graph.add_edges_from(self.arcs)
+        return graph
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, BayesNet)
+            and (self.variables, self.parents) == (other.variables, other.parents)
+            and all(map(np.array_equal, self.arrays, other.arrays))
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.variables, self.parents))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BayesNet, (self.variables, self.arcs, dict(zip(self.nodes, self.arrays)))
+
+    def __repr__(self) -> str:
+        return f"<BayesNet: {len(self.nodes)} nodes, {len(self.arcs)} arcs>"
