@@ -1,0 +1,1 @@
+"""What builds the package, the README and the site from the notebooks."""

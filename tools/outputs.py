@@ -1,0 +1,39 @@
+"""Run notebooks (all of them, if none is named) and store the outputs that the site shows."""
+
+import sys
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+from tools.project import notebooks
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def store_outputs(path: Path) -> None:
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(
+        notebook,
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": path.parent}},
+    ).execute()
+    # Counters, versions and widget ids change from run to run and would only clutter diffs.
+    notebook.metadata.language_info = {"name": "python"}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            hidden = cell.source.startswith("#| hide")
+            cell.outputs = [
+                o for o in cell.outputs if not (hidden or WIDGET in o.get("data", {}))
+            ]
+            for counted in (cell, *(o for o in cell.outputs if "execution_count" in o)):
+                counted.execution_count = None
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    for notebook_path in [Path(name) for name in sys.argv[1:]] or notebooks():
+        print(notebook_path)
+        store_outputs(notebook_path)
