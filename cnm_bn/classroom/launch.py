@@ -8,9 +8,12 @@ __all__ = ['INSTALL', 'LOOPBACK', 'course_folder', 'copy_course', 'free_port', '
 # %% ../../nbs/classroom/90_launch.ipynb #74f4c14b
 import secrets
 import socket
+import webbrowser
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Thread
+from typing import Any
 
 from ..data.checks import check_integer
 from ..data.limits import limits
@@ -60,35 +63,46 @@ def free_port(*wanted: int) -> int:
     raise ValueError(f"port {wanted[-1]} cannot be used; choose another, or leave it out.")
 
 # %% ../../nbs/classroom/90_launch.ipynb #233cf368
-def _serve(folder: Path, projector: bool, port: int, token: str, browser: bool) -> None:
-    uploads = f"tornado_settings=websocket_max_message_size={2 * limits.file_bytes}"
-    if projector:
-        from voila.app import Voila
+def _lab(folder: Path, token: str) -> tuple[Any, list[str]]:
+    from jupyterlab.labapp import LabApp
 
-        app, server = Voila, "Voila"
-        (page,) = course_folder().glob("classroom/*_projector.ipynb")
-        own = [str(page), f"--Voila.token={token}"]
-    else:
-        from jupyterlab.labapp import LabApp
-
-        app, server = LabApp, "ServerApp"
-        (page,) = course_folder().glob("classroom/*_welcome.ipynb")
-        own = [
-            f"--ServerApp.root_dir={folder}",
-            f"--IdentityProvider.token={token}",
-            f"--LabApp.default_url=/lab/tree/classroom/{page.name}",
-        ]
-    shared = [
-        f"ip={LOOPBACK}",
-        f"port={port}",
-        "port_retries=0",
-        f"open_browser={browser}",
-        uploads,
+    (page,) = course_folder().glob("classroom/*_welcome.ipynb")
+    return LabApp, [
+        f"--ServerApp.root_dir={folder}",
+        f"--IdentityProvider.token={token}",
+        f"--LabApp.default_url=/lab/tree/classroom/{page.name}",
+        # A class needs no news, updates or extensions from the internet.
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
     ]
-    # The server runs in this process, so the token is in no command line for others to list.
-    app.launch_instance([*own, *(f"--{server}.{setting}" for setting in shared)])
 
-# %% ../../nbs/classroom/90_launch.ipynb #38542dde
+
+def _projector(address: str, token: str) -> tuple[Any, list[str]]:
+    from voila.app import Voila
+
+    class Projector(Voila):
+        def launch_browser(self) -> None:  # Voilà's own leaves the token out
+            forward = Path(self.connection_dir, "open.html")
+            forward.write_text(f'<meta http-equiv="refresh" content="0;url={address}">')
+            Thread(target=webbrowser.open, args=[forward.as_uri()], daemon=True).start()
+
+    (page,) = course_folder().glob("classroom/*_projector.ipynb")
+    return Projector, [str(page), f"--Voila.token={token}"]
+
+# %% ../../nbs/classroom/90_launch.ipynb #579f84b8
+def _serve(folder: Path, projector: bool, port: int, browser: bool) -> None:
+    token = secrets.token_hex(24)
+    address = f"http://{LOOPBACK}:{port}/?token={token}"
+    app, arguments = _projector(address, token) if projector else _lab(folder, token)
+    server = "Voila" if projector else "ServerApp"
+    settings = {"ip": LOOPBACK, "port": port, "port_retries": 0, "open_browser": browser}
+    arguments += [f"--{server}.{name}={value}" for name, value in settings.items()]
+    print(f"Open {address} and stop with Ctrl+C.", flush=True)
+    uploads = {"websocket_max_message_size": 2 * limits.file_bytes}
+    app.launch_instance(arguments, tornado_settings=uploads)
+
+# %% ../../nbs/classroom/90_launch.ipynb #860852c8
 def open_classroom(
     folder: str | Path,
     *,
@@ -111,11 +125,10 @@ def open_classroom(
     if missing := [name for name in needed if find_spec(name) is None]:
         raise ValueError(f"The classroom needs {' and '.join(missing)}. Run: {INSTALL}")
     ports = (8888, 0) if port is None else (check_integer("port", port, 1, 65535),)
-    port, token = free_port(*ports), secrets.token_hex(24)
+    port = free_port(*ports)
     folder = Path(folder).expanduser().resolve()
     if not projector:
         print(
             f"The course is in {folder} ({len(copy_course(folder))} files added, none changed)."
         )
-    print(f"Open http://{LOOPBACK}:{port}/?token={token} and stop with Ctrl+C.", flush=True)
-    _serve(folder, projector, port, token, browser)
+    _serve(folder, projector, port, browser)

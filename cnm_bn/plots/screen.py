@@ -28,7 +28,7 @@ DPI = 100
 
 @lru_cache(maxsize=1024)
 def _stamp(
-    text: str, font: FontProperties, angle: float, colour: tuple[float, ...]
+    text: str, font: FontProperties, angle: float, colour: Any
 ) -> tuple[NDArray[np.uint8], int, int]:
     width, height, _ = RendererAgg(1, 1, DPI).get_text_width_height_descent(text, font, False)
     rim = math.ceil(height + font.get_size_in_points())

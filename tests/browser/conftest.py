@@ -1,23 +1,19 @@
 """A real Chromium, driven by Playwright, for the tests marked `browser`."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
+
+from tools.driving import PROJECTOR_SIZE, chromium
 
 
 @pytest.fixture(scope="session")
 def browser():
-    """The `chromium` on PATH, or else the one from `playwright install chromium`."""
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield chromium
-        chromium.close()
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture
 def page(browser):
     """A fresh tab with no cookies, the size of a projector."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    context = browser.new_context(viewport=PROJECTOR_SIZE)
     yield context.new_page()
     context.close()
