@@ -234,7 +234,7 @@ def draw_cnm(
     """
     if hasattr(network, "to_network"):
         network = network.to_network(most)
-    if not isinstance(network, Network):
+    if not hasattr(network, "accumulators"):
         kind = type(network).__name__
         raise ValueError(f"network must be a CNMClassifier or a Network, not a {kind}.")
     layout = layout or network
