@@ -20,6 +20,7 @@ class Limits:
         neurons: Combination neurons in one model.
         table_cells: Cells in one table of counts or probabilities.
         inference_cells: Cells in the working tables of one exact inference.
+        sample_cells: Cells in one sample: cases times nodes.
 
     Example:
         >>> limits.neurons
@@ -30,6 +31,7 @@ class Limits:
     neurons: int = 50_000_000
     table_cells: int = 50_000_000
     inference_cells: int = 200_000_000
+    sample_cells: int = 2_000_000_000
 
 
 limits = Limits()
@@ -45,7 +47,7 @@ class LimitError(ValueError):
 
 # %% ../../nbs/data/90_limits.ipynb #b0450950
 def check_limit(
-    limit: Literal["file_bytes", "neurons", "table_cells", "inference_cells"],
+    limit: Literal["file_bytes", "neurons", "table_cells", "inference_cells", "sample_cells"],
     size: int,
     what: str,
     advice: str,

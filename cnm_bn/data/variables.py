@@ -4,11 +4,14 @@
 
 # %% auto #0
 __all__ = ['Label', 'Codes', 'BLANK', 'UNSEEN', 'code_type', 'distinct_values', 'is_blank', 'sorted_states', 'listing',
-           'Variable']
+           'as_number', 'Variable']
 
 # %% ../../nbs/data/10_variables.ipynb #a2c4c1ce
+import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
 from numbers import Real
@@ -89,6 +92,21 @@ def listing(labels: Iterable[Label], most: int = 12) -> str:
     return ", ".join(repr(label) for label in every[:most]) + rest
 
 # %% ../../nbs/data/10_variables.ipynb #b1dc15be
+def as_number(value: Label) -> float:
+    """A number, numeric text, a date or a duration as a float; not-a-number for the rest."""
+    if isinstance(value, timedelta | np.timedelta64):
+        return pd.Timedelta(value).total_seconds()
+    if isinstance(value, Real):
+        return float(value)
+    if isinstance(value, date | np.datetime64) or re.match(r"\d{4}-\d\d-\d\d", str(value)):
+        try:
+            return pd.Timestamp(value).timestamp()
+        except ValueError:
+            return math.nan
+    number = _plain_spelling(value, keep_case=True)
+    return float(number) if isinstance(number, Decimal) else math.nan
+
+# %% ../../nbs/data/10_variables.ipynb #ab3f14cf
 @dataclass(frozen=True)
 class Variable:
     """A named list of states; with `cuts`, state k holds numbers in (cuts[k-1], cuts[k]]."""
@@ -104,10 +122,8 @@ class Variable:
     def find(self, value: Label) -> int:
         """The code of one value, which may be `BLANK` or `UNSEEN`."""
         code = self._finder(value)
-        if code == UNSEEN and self.cuts:
-            number = _plain_spelling(value, keep_case=True)
-            if isinstance(number, Decimal) or isinstance(value, Real):
-                return int(np.searchsorted(self.cuts, float(number)))
+        if code == UNSEEN and self.cuts and not math.isnan(number := as_number(value)):
+            return int(np.searchsorted(self.cuts, number))
         return code
 
     def index(self, value: Label) -> int:
