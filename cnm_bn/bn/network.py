@@ -388,7 +388,7 @@ class BayesNet(_Value, _Questions, _Predictions, _Judgements, _Exports):
         self,
         states: Mapping[Label, Sequence[Label]] | Sequence[Variable],
         arcs: Any,
-        tables: Mapping[Label, ArrayLike],
+        tables: Mapping[Label, Any],
     ) -> None:
         variables = _as_variables(states)
         check_variables(variables)
