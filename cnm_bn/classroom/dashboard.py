@@ -28,6 +28,8 @@ _STYLE = """<style>
 .cnm-controls .widget-dropdown > select { flex: none; width: auto; max-width: 240px; }
 .cnm-picture { width: 100%; max-height: max(100vh - 215px, 420px); margin: 2px 0;
   object-fit: contain; object-position: left top; }
+.jp-NotebookPanel .cnm-picture { max-height: max(100vh - 290px, 440px); }
+.cnm-controls .widget-play { width: 90px; margin-right: 8px; }
 .cnm-message p { border-left: 6px solid #D55E00; margin: 0; padding: 4px 10px; }
 </style>"""
 

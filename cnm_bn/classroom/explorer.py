@@ -97,7 +97,7 @@ class Scene(ABC):
         """The controls in order; `chosen` holds the values of those yielded so far."""
 
     @abstractmethod
-    def draw(self, **settings: Any) -> tuple[Any, str]:
+    def draw(self, *args: Any, **settings: Any) -> tuple[Any, str]:
         """Paint `self.screen`, and return the model shown and the caption."""
 
     def buttons(self) -> dict[str, Callable[[Settings], Settings]]:

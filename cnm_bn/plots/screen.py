@@ -154,7 +154,8 @@ def as_page(ax: Axes) -> tuple[float, float]:
 
 def write(ax: Axes, x: float, y: float, text: str, size: float = 13, **style: Any) -> None:
     """Write text as typed, centred on the height `y`."""
-    ax.text(x, y, literal(text), size=size, **{"va": "center_baseline", "color": INK} | style)
+    style = {"va": "center_baseline", "color": INK, **style}
+    ax.text(x, y, literal(text), size=size, **style)
 
 
 def draw_lines(*lines: str, ax: Axes) -> None:
