@@ -14,10 +14,10 @@ from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+from scipy.optimize import isotonic_regression, linprog
 
 from ..bn.equivalence import nodes_of
-from ..bn.graph import Arc, Parents, parents_of, topological_order
+from ..bn.graph import Arc, Parents, parents_of
 from ..data.checks import check_positive
 from ..data.variables import Label
 from .lettering import name_box
@@ -25,25 +25,21 @@ from .routing import BORDER, Floors, Points, route
 
 # %% ../../nbs/plots/47_layout.ipynb #743b0533
 def assign_layers(parents: Parents) -> list[int]:
-    """A layer for each node, below its parents, that keeps the arcs short."""
-    order, layer = topological_order(parents), [0] * len(parents)
-    children: list[list[int]] = [[] for _ in parents]
-    for node in order:
-        layer[node] = max((layer[p] + 1 for p in parents[node]), default=0)
-        for parent in parents[node]:
-            children[parent].append(node)
-    for node in reversed(order):
-        if children[node] and len(children[node]) >= len(parents[node]):
-            layer[node] = min(layer[child] for child in children[node]) - 1
-    return layer
+    """A layer for each node, below its parents, that makes the arcs as short as they can be."""
+    arcs = [(parent, child) for child, own in enumerate(parents) for parent in own]
+    lengths = np.zeros((len(arcs), len(parents)))
+    for row, arc in zip(lengths, arcs):
+        row[list(arc)] = -1, 1
+    # Between equally short layouts, a slight pull upwards decides.
+    costs = lengths.sum(axis=0) + 0.5 / len(parents)
+    return linprog(costs, -lengths, -np.ones(len(arcs))).x.round().astype(int).tolist()
 
 # %% ../../nbs/plots/47_layout.ipynb #7c1ecf80
 GAP, LANE, DROP = 16.0, 8.0, 25.0  # least room between boxes, for a passing arc, between layers
 LARGEST_SCALE = 1.25  # small networks are enlarged no further than this
 
 
-def _wrap_layers(parents: Parents, widths: Points, most: float) -> list[int]:
-    ideal = assign_layers(parents)
+def _wrap_layers(parents: Parents, ideal: list[int], widths: Points, most: float) -> list[int]:
     has_child = {parent for own in parents for parent in own}
     alone = [not own and node not in has_child for node, own in enumerate(parents)]
     layer, used = [0] * len(parents), np.zeros(2 * len(parents))
@@ -75,10 +71,11 @@ def _least_size(parents: Parents, layer: Sequence[int], boxes: Points) -> tuple[
 def _best_layers(parents: Parents, boxes: Points, panel: Points) -> tuple[float, list[int]]:
     def merit(layer: list[int]) -> float:
         size, passes = _least_size(parents, layer, boxes)
-        return min(1, *(panel / size)) / (1 + 0.25 * passes / len(layer))
+        return min(1, *(panel / size)) / (1 + 0.4 * passes / len(layer))
 
-    widest = np.bincount(assign_layers(parents), boxes[:, 0] + GAP).max()
-    options = [_wrap_layers(parents, boxes[:, 0], widest * 0.85**k) for k in range(15)]
+    ideal = assign_layers(parents)
+    widest = np.bincount(ideal, boxes[:, 0] + GAP).max()
+    options = [_wrap_layers(parents, ideal, boxes[:, 0], widest * 0.85**k) for k in range(15)]
     best = max(options, key=merit)
     return merit(best), best
 
@@ -134,6 +131,7 @@ def _slide(rows: Rows, links: Points, room: Points, width: float) -> Points:
     """An x for each item, within `width`. `links[i, j]` is how hard j pulls on i."""
     offsets = [room[row].cumsum() - room[row] / 2 for row in rows]
     slacks = [max(0, width - room[row].sum()) for row in rows]
+    x: Any
     x, weights = np.zeros(len(room)), links.sum(axis=1) + 0.02
     for row, offset, slack in zip(rows, offsets, slacks):
         x[row] = offset + slack / 2
@@ -143,6 +141,24 @@ def _slide(rows: Rows, links: Points, room: Points, width: float) -> Points:
         settled = isotonic_regression(wanted - offset, weights=weights[items]).x
         x[items] = offset + settled.clip(0, slack)
     return x
+
+# %% ../../nbs/plots/47_layout.ipynb #27438024
+def _spread_ports(chains: Rows, x: Points, half: Points) -> dict[tuple[int, int], float]:
+    sides: dict[tuple[int, bool], list[tuple[float, int]]] = {}
+    for chain in chains:
+        for top, (node, after, *_), far in (
+            (False, chain, chain[-1]),
+            (True, chain[::-1], chain[0]),
+        ):
+            sides.setdefault((node, top), []).append((x[after] - x[node], far))
+    ports = {}
+    for (node, _), arcs in sides.items():
+        (leans, others), reach = zip(*sorted(arcs)), half[node] - 3
+        offsets = np.arange(len(arcs)) * min(12, 2 * reach / max(1, len(arcs) - 1))
+        wanted = reach * np.tanh(np.array(leans) / 90)
+        settled = isotonic_regression(wanted - offsets).x.clip(-reach, reach - offsets[-1])
+        ports |= {(node, far): x[node] + at for far, at in zip(others, settled + offsets)}
+    return ports
 
 # %% ../../nbs/plots/47_layout.ipynb #f47e70f3
 def _chains(parents: Parents, layer: list[int]) -> tuple[list[int], Rows]:
@@ -181,7 +197,9 @@ def _arrange(parents: Parents, layer: list[int], boxes: Points, panel: Points) -
     centres = np.column_stack([x[:n], (bottoms - heights / 2)[layer]])
     levels = np.column_stack([bottoms - heights, bottoms])
     lanes = {(c[0], c[-1]): {items[i]: x[i] for i in c[1:-1]} for c in chains if len(c) > 2}
-    return Floors(np.array(layer), centres, boxes / 2, levels, (x + half).max() + BORDER, lanes)
+    ports = _spread_ports(chains, x, half)
+    width = (x + half).max() + BORDER
+    return Floors(np.array(layer), centres, boxes / 2, levels, width, lanes, ports)
 
 # %% ../../nbs/plots/47_layout.ipynb #a586f8ac
 @dataclass(frozen=True, eq=False, repr=False)

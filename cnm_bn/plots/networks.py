@@ -70,8 +70,8 @@ def layout_of_part(
 
 
 def draw_visible_arcs(
-    ax: Axes, layout: Layout, nodes: Sequence[Label], pens: Mapping[Arc, Pen], scale: float
-) -> None:
+    ax: Any, layout: Layout, nodes: Sequence[Label], pens: Mapping[Arc, Pen], scale: float
+) -> Picture:
     """Draw the arcs between the layout's nodes, and say what is left out."""
     placed = set(layout.nodes)
     if placed.isdisjoint(nodes) and nodes:
@@ -83,13 +83,14 @@ def draw_visible_arcs(
         note = f"The strongest part: {shown} of {len(nodes):,} nodes, "
         note += f"{len(visible)} of {len(pens):,} arcs"
         ax.text(0.5, 0, note, transform=ax.transAxes, ha="center", va="top", size=10)
+    return ax.figure
 
 # %% ../../nbs/plots/40_networks.ipynb #4a63ffa7
 PENS = {
     "": Pen(),
-    "A": Pen(RED, 1.9, mark="A"),
+    "A": Pen(RED, 1.5, mark="A"),
     "D": Pen(GREY, 1.3, (0, (1, 1.8)), mark="D"),
-    "R": Pen(BLUE, 1.9, (0, (3, 1.3)), mark="R"),
+    "R": Pen(BLUE, 1.7, (0, (3, 1.3)), mark="R"),
 }
 KEY = {"A added": PENS["A"], "D deleted": PENS["D"], "R reversed": PENS["R"]}
 
@@ -122,10 +123,9 @@ def draw_with_pens(
             add_key(picture, key)
     scale = prepare(ax, layout)
     draw_nodes(ax, layout, scale)
-    draw_visible_arcs(ax, layout, nodes, pens, scale)
     if title:
         ax.set_title(literal(title), y=1, pad=2)
-    return ax.figure
+    return draw_visible_arcs(ax, layout, nodes, pens, scale)
 
 
 def room_in(ax: Axes | None) -> Size:
@@ -204,7 +204,7 @@ def draw_comparison(
     gold = next(iter(networks.values()))
     nodes = tuple(dict.fromkeys(chain.from_iterable(map(nodes_of, networks.values()))))
     if layout is None:
-        size = (max(3, 15 / len(networks)), 10) if axes is None else panel_size(axes[0])
+        size = (max(3, 21 / len(networks)), 10) if axes is None else panel_size(axes[0])
         layout = layout_of_part(nodes, influences(gold), max_nodes, size)
     if axes is None:
         titles = [line for title in networks for line in str(title).split("\n")]

@@ -9,7 +9,7 @@ __all__ = ['Points', 'CLEARANCE', 'BORDER', 'Floors', 'straightest_doors', 'bend
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,7 @@ class Floors:
     levels: Points  # for each layer, the y of its top and of its bottom
     width: float
     lanes: Mapping[tuple[int, int], Mapping[int, float]]  # arc → layer → x
+    ports: Mapping[tuple[int, int], float]  # (node, other end) → x at which the arc is tied
 
     @cached_property
     def doors(self) -> list[Points]:
@@ -118,29 +119,41 @@ def bend_wire(y: Points, straight: Points, least: Points, most: Points) -> Point
 
 # %% ../../nbs/plots/48_routing.ipynb #f6bbb5d4
 def _port(floors: Floors, node: int, towards: float, drop: float) -> float:
-    x, reach = floors.centres[node, 0], floors.halves[node, 0] - 7
+    x, reach = floors.centres[node, 0], floors.halves[node, 0] - 4
     return x + reach * np.tanh(0.6 * (towards - x) / drop)
+
+
+def _ports(floors: Floors, upper: int, lower: int, first: float, last: float) -> Points:
+    """Where an arc is tied to its boxes, if it leaves towards `first` and arrives from `last`."""
+    y0 = floors.centres[upper, 1] + floors.halves[upper, 1] - 4
+    y1 = floors.centres[lower, 1] - floors.halves[lower, 1] + 4
+    drop = min(y1 - y0, 90) + 12
+    x0 = floors.ports.get((upper, lower), _port(floors, upper, first, drop))
+    x1 = floors.ports.get((lower, upper), _port(floors, lower, last, drop))
+    return np.array([(x0, y0), (x1, y1)])
 
 
 def _is_clear(floors: Floors, start: Points, end: Points, ends: Sequence[int]) -> bool:
     """Whether a straight line keeps its distance from every box but those at its ends."""
     line = np.linspace(start, end, int(np.hypot(*(end - start)) / 3) + 2)
-    near = (np.abs(line[:, None] - floors.centres) < floors.halves + CLEARANCE + 1).all(axis=2)
+    near: Any = (np.abs(line[:, None] - floors.centres) < floors.halves + CLEARANCE + 1).all(
+        axis=2
+    )
     near[:, ends] = False
     return not near.any()
 
 
 def _descent(floors: Floors, upper: int, lower: int) -> Points:
-    (x0, y0), (x1, y1) = floors.centres[[upper, lower]]
-    start = np.array([_port(floors, upper, x1, y1 - y0), y0])
-    end = np.array([_port(floors, lower, x0, y1 - y0), y1])
+    x0, x1 = floors.centres[[upper, lower], 0]
+    start, end = _ports(floors, upper, lower, x1, x0)
     if _is_clear(floors, start, end, [upper, lower]):
         return np.array([start, end])
     openings = np.array(_openings(floors, upper, lower))
     levels = floors.levels[floors.layer[upper] : floors.layer[lower] + 1] + [-2, 2]
     if len(openings) > 2:
-        start[0] = _port(floors, upper, np.clip(start[0], *openings[1]), levels[1, 1] - y0)
-        end[0] = _port(floors, lower, np.clip(end[0], *openings[-2]), y1 - levels[-2, 0])
+        first, last = np.clip(x0, *openings[1]), np.clip(x1, *openings[-2])
+        start, end = _ports(floors, upper, lower, first, last)
+    y0, y1 = start[1], end[1]
     # Five stretches of wire on each floor and five between floors.
     knots, steps = [y0, *levels.flat[1:-1], y1], np.arange(10 * len(levels) - 4)
     y = np.interp(steps / 5, range(len(knots)), knots)
@@ -151,7 +164,9 @@ def _descent(floors: Floors, upper: int, lower: int) -> Points:
 # %% ../../nbs/plots/48_routing.ipynb #37f3bd70
 def _arch(floors: Floors, a: int, b: int) -> Points:
     (x0, y), (x1, _) = ends = floors.centres[[a, b]]
-    if abs(x1 - x0) - floors.halves[[a, b], 0].sum() > 24 and _is_clear(floors, *ends, [a, b]):
+    if abs(x1 - x0) - floors.halves[[a, b], 0].sum() > 24 and _is_clear(
+        floors, ends[0], ends[1], [a, b]
+    ):
         return ends
     x0, x1 = _port(floors, a, x1, 30), _port(floors, b, x0, 30)
     angle = np.linspace(0, np.pi, 25)
