@@ -9,6 +9,8 @@ __all__ = ['sprinkler', 'asia', 'child', 'insurance', 'alarm', 'patients', 'weat
 # %% ../nbs/package/20_datasets.ipynb #16ed2852
 from importlib.resources import files
 
+from numpy.typing import ArrayLike
+
 from .bn.files import read_network
 from .bn.network import BayesNet
 from cnm_bn.data.examples import (  # noqa: F401
@@ -42,7 +44,7 @@ def sprinkler() -> BayesNet:
         >>> datasets.sprinkler().nodes
         ('cloudy', 'sprinkler', 'rain', 'wet_grass')
     """
-    tables = {
+    tables: dict[str, ArrayLike] = {
         "cloudy": [0.5, 0.5],
         "sprinkler": [[0.5, 0.5], [0.9, 0.1]],
         "rain": [[0.8, 0.2], [0.2, 0.8]],

@@ -10,10 +10,10 @@ import io
 
 import pandas as pd
 
-from .opening import Source, read_text
+from .opening import Source, decode, read_bytes
 
 # %% ../../nbs/data/50_reading.ipynb #edc17c79
 def read_table(source: Source) -> pd.DataFrame:
     """Read a table of cases from a path or an open file."""
-    text = io.StringIO(read_text(source))
+    text = io.StringIO(decode(read_bytes(source)))
     return pd.read_csv(text, keep_default_na=False, na_values=["", "?"])
