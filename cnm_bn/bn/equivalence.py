@@ -60,8 +60,8 @@ def d_separated(structure: Any, x: Any, y: Any, given: Any = ()) -> bool:
     return nx.is_d_separator(graph, xs, ys, known)
 
 # %% ../../nbs/bn/35_equivalence.ipynb #80c71a43
-def compelled_parents(parents: Parents) -> list[set[int]]:
-    """For each node, the parents that it has in every equivalent network."""
+def compelled_parents(parents: Parents, known: Parents) -> list[set[int]]:
+    """For each node, the parents that it has in every equivalent network with the `known` ones."""
     joined = [set(own) for own in parents]
     for child, own in enumerate(parents):
         for parent in own:
@@ -75,7 +75,7 @@ def compelled_parents(parents: Parents) -> list[set[int]]:
         in_chain = any(a in arrows[c] for c in arrows[b])
         return bool(arrows[a] - joined[b] or in_chain or in_v_structures(lined))
 
-    arrows = [in_v_structures(set(own)) for own in parents]
+    arrows = [in_v_structures(set(own)).union(fixed) for own, fixed in zip(parents, known)]
     changed = True
     while changed:
         changed = False
@@ -95,18 +95,20 @@ class EquivalenceClass:
     undirected: tuple[Arc, ...]
 
 
-def equivalence_class(structure: Any) -> EquivalenceClass:
+def equivalence_class(structure: Any, known: Any = None) -> EquivalenceClass:
     """Split the arcs into `.directed`, which data can direct, and `.undirected`.
 
     Args:
         structure: A network, a search result or a list of (parent, child) pairs.
+        known: Arcs whose direction is known from outside the data. They may force others.
 
     Example:
         >>> equivalence_class([("rain", "wet")])
         EquivalenceClass(directed=(), undirected=(('rain', 'wet'),))
     """
     arcs, nodes = as_arcs(structure, "structure"), nodes_of(structure)
-    fixed = compelled_parents(parents_of(arcs, nodes, "structure"))
+    parents, given = parents_of(arcs, nodes, "structure"), set(as_arcs(known, "known"))
+    fixed = compelled_parents(parents, parents_of([a for a in arcs if a in given], nodes))
     directed = set(arcs_of([sorted(own) for own in fixed], nodes))
     return EquivalenceClass(
         tuple(arc for arc in arcs if arc in directed),
