@@ -7,9 +7,9 @@ __all__ = ['Flags', 'table_slots', 'Circuit', 'wire']
 
 # %% ../../nbs/bn/80_circuit.ipynb #443b4f8c
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,70 +66,67 @@ class Circuit:
 
 # %% ../../nbs/bn/80_circuit.ipynb #546a7ade
 class _Place(NamedTuple):
-    nodes: Sequence[int]
     first: Slots  # by row
-    strides: Slots  # by node, then by row
+    strides: dict[int, Slots | int]  # for each node that is ever blank: by row, or for all
     depth: int = 0  # the longest run of steps that must come before
 
 
-def _table_place(net: BayesNet, table: int, codes: Codes, used: Flags, hidden: Order) -> _Place:
-    family, array = net.families[table], net.arrays[table]
-    first = np.full(len(used), table_slots(net)[table])
-    nodes, strides = [], []
-    for node, byte_stride in zip(family, array.strides):
-        stride = np.intp(byte_stride // array.itemsize)
-        first += stride * codes[node]
-        if node in hidden.scopes:
-            nodes.append(node)
-            strides.append(stride)
-    return _Place(nodes, first * used, np.array(strides, np.intp)[:, None] * used)
+def _table_place(
+    net: BayesNet, table: int, known: Mapping[int, Codes], used: Flags, hidden: Container[int]
+) -> _Place:
+    first: Any = table_slots(net)[table]
+    strides, stride, everyone = {}, np.intp(1), np.count_nonzero(used) == len(used)
+    for node in reversed(net.families[table]):
+        if node in known:
+            first = first + stride * known[node]
+        if node in hidden:
+            strides[node] = int(stride) if everyone else stride * used
+        stride *= net.sizes[node]
+    return _Place(first * used, strides)
 
 # %% ../../nbs/bn/80_circuit.ipynb #9f5e12b9
-def _message_place(
-    nodes: list[int], spans: Slots, start: int, depth: int
-) -> tuple[_Place, int]:
-    """Lay a message out from `start`; `spans` holds each node's open states, by row."""
-    strides = np.ones((len(nodes) + 1, spans.shape[1]), np.intp)
-    for k, node in enumerate(nodes):
-        np.multiply(strides[k], spans[node], out=strides[k + 1])
-    ends = strides[-1].cumsum() + start
-    return _Place(nodes, ends - strides[-1], strides[:-1], depth), int(ends[-1])
-
-# %% ../../nbs/bn/80_circuit.ipynb #6361f509
 def _list_sums(
     slots: Slots, strides: Slots, blanks: Flags, sizes: Sequence[int]
 ) -> tuple[Slots, Slots]:
     """The row of every sum, and its slot in each factor, given the slots of each row's first."""
     rows = np.arange(slots.shape[1])
     for stride, blank, size in zip(strides, blanks, sizes):
-        chosen = blank.take(rows).nonzero()[0]
-        again = rows.take(chosen)
-        copies, move = [slots.take(chosen, axis=1)], stride.take(again, axis=1)
-        for _ in range(1, size):
-            copies.append(copies[-1] + move)
-        slots = np.concatenate([slots, *copies[1:]], axis=1)
+        if (
+            len(blank) == 1 and blank[0]
+        ):  # a lone row has nothing to choose and one stride for all
+            again, copy, move = rows, slots, stride
+        else:
+            chosen = blank.take(rows).nonzero()[0]
+            again = rows.take(chosen)
+            copy, move = slots.take(chosen, axis=1), stride.take(again, axis=1)
+        slots = np.concatenate([slots, *[copy := copy + move for _ in range(1, size)]], axis=1)
         rows = np.concatenate([rows, *[again] * (size - 1)])
     return rows, slots
 
-# %% ../../nbs/bn/80_circuit.ipynb #9bf74da7
-def _bucket_steps(
-    node: int, factors: list[_Place], message: _Place, blank: Flags, sizes: Sequence[int]
-) -> Iterable[Step]:
-    nodes, places = [*message.nodes, node], [*factors, message]
-    axis = {j: k for k, j in enumerate(nodes)}
-    strides = np.zeros((len(nodes), len(places), blank.shape[1]), np.intp)
+# %% ../../nbs/bn/80_circuit.ipynb #6361f509
+def _steps(
+    node: int | None, factors: list[_Place], message: _Place, blank: Flags, sizes: Sequence[int]
+) -> Iterator[Step]:
+    """Multiply the factors and, unless it is `None`, sum out `node`."""
+    kept, places = list(message.strides), [*factors, message]
+    axis = {j: k for k, j in enumerate([*kept, node])}
+    strides = np.zeros((len(axis), len(places), blank.shape[1]), np.intp)
     for f, place in enumerate(places):
-        for j, stride in zip(place.nodes, place.strides):
+        for j, stride in place.strides.items():
             strides[axis[j], f] = stride
     first = np.array([place.first for place in places])
-    rows, slots = _list_sums(first, strides, blank[nodes], [sizes[j] for j in message.nodes])
-    if not blank[node].all():
+    rows, slots = _list_sums(first, strides, blank.take(kept, axis=0), [sizes[j] for j in kept])
+    if node is None:
+        yield Step(slots[:-1, None], slots[-1])
+        return
+    if np.count_nonzero(blank[node]) < blank.shape[1]:
         is_open = blank[node].take(rows)
         known = slots.compress(~is_open, axis=1)
         yield Step(known[:-1, None], known[-1])
         rows, slots = rows.compress(is_open), slots.compress(is_open, axis=1)
-    moves = strides[-1, :-1].take(rows, axis=1)[:, None] * np.arange(sizes[node])[:, None]
-    yield Step(slots[:-1, None] + moves, slots[-1].copy())
+    move = strides[-1, :-1].take(rows, axis=1) if blank.shape[1] > 1 else strides[-1, :-1]
+    terms = slots[:-1, None] + move[:, None] * np.arange(sizes[node])[:, None]
+    yield Step(terms, slots[-1].copy())
 
 # %% ../../nbs/bn/80_circuit.ipynb #1878c1a2
 def _joined(steps: list[Step]) -> list[Step]:
@@ -148,6 +145,48 @@ def _joined(steps: list[Step]) -> list[Step]:
         start += sums
     return [Step(inputs, outputs), *(step for step in steps if step.inputs.size > 1024)]
 
+# %% ../../nbs/bn/80_circuit.ipynb #aa635d2d
+class _Writer:
+    def __init__(self, net: BayesNet, blank: Flags) -> None:
+        self.sizes, self.blank, self.end = net.sizes, blank, table_slots(net)[-1]
+        self.spans = np.where(blank, np.array(net.sizes)[:, None], 1)
+        self.ones = np.ones(blank.shape[1], np.intp)
+        self.levels: dict[int, list[Step]] = defaultdict(list)
+
+    def reserve(self, length: int) -> slice:
+        self.end += length
+        return slice(self.end - length, self.end)
+
+    def combine(self, factors: list[_Place], node: int | None = None) -> _Place:
+        """Write the steps that multiply the factors and sum out `node`; say where the result is."""
+        strides: dict[int, Slots | int] = {}
+        cells = self.ones
+        for j in sorted({j for place in factors for j in place.strides if j != node}):
+            strides[j], cells = cells, cells * self.spans[j]
+        ends = cells.cumsum()
+        first = ends - cells + self.reserve(int(ends[-1])).start
+        result = _Place(first, strides, 1 + max([place.depth for place in factors]))
+        self.levels[result.depth] += _steps(node, factors, result, self.blank, self.sizes)
+        return result
+
+# %% ../../nbs/bn/80_circuit.ipynb #aaa29a55
+def _fewer_factors(writer: _Writer, factors: list[_Place]) -> list[_Place]:
+    if len(factors) < 3:
+        return factors
+    whole = list({j for place in factors for j in place.strides})
+    if writer.spans[whole].prod(axis=0).sum() < 2000 * len(writer.ones):
+        return factors
+    small, large, covered = [], [], set[int]()
+    for place in sorted(factors, key=lambda place: len(place.strides)):
+        if len(covered.union(place.strides)) <= len(whole) - 2:
+            covered.update(place.strides)
+            small.append(place)
+        else:
+            large.append(place)
+    if len(small) < 2:
+        return factors
+    return [writer.combine(_fewer_factors(writer, small)), *_fewer_factors(writer, large)]
+
 # %% ../../nbs/bn/80_circuit.ipynb #a80bd077
 def wire(
     net: BayesNet,
@@ -158,32 +197,26 @@ def wire(
     watched: Iterable[int] = (),
 ) -> Circuit:
     """The circuit that sums each row's blanks out of the tables it uses, in `order`."""
-    n_rows, codes = codes.shape[1], np.maximum(codes, 0)
-    spans = np.where(blank, np.array(net.sizes)[:, None], 1)
+    writer, n_rows, codes = _Writer(net, blank), codes.shape[1], np.maximum(codes, 0)
+    known = {node: codes[node] for node in np.flatnonzero(codes.any(axis=1)).tolist()}
     turn = {node: k for k, node in enumerate(order.scopes)}
     buckets: dict[int | None, list[_Place]] = defaultdict(list)
 
     def drop(place: _Place) -> None:
-        buckets[min(place.nodes, key=turn.__getitem__, default=None)].append(place)
+        buckets[min(place.strides, key=turn.__getitem__, default=None)].append(place)
 
     for table, rows in used.items():
-        drop(_table_place(net, table, codes, rows, order))
-    end, probes, unit = table_slots(net)[-1], {}, np.ones((1, n_rows), np.intp)
+        drop(_table_place(net, table, known, rows, turn))
+    probes = {}
     for node, home in _probe_homes(order, watched).items():
-        own = probes[node] = slice(end, end := end + n_rows * net.sizes[node])
+        own = probes[node] = writer.reserve(n_rows * net.sizes[node])
         first = np.arange(own.start, own.stop, net.sizes[node]) + codes[node]
-        buckets[home].append(_Place([node] * (home is not None), first, unit))
-    levels: dict[int, list[Step]] = defaultdict(list)
-    for node, scope in order.scopes.items():
-        factors = buckets.pop(node)
-        depth = 1 + max(place.depth for place in factors)
-        message, end = _message_place(sorted(scope), spans, end, depth)
-        levels[depth] += _bucket_steps(node, factors, message, blank, net.sizes)
-        drop(message)
-    steps = [step for depth in sorted(levels) for step in _joined(levels[depth])]
-    rest = np.array([np.full(n_rows, _ONE), *(place.first for place in buckets[None])])
-    totals = np.arange(end, end + n_rows)
-    return Circuit([*steps, Step(rest[:, None], totals)], end + n_rows, probes, totals)
+        buckets[home].append(_Place(first, {} if home is None else {node: 1}))
+    for node in order.scopes:
+        drop(writer.combine(_fewer_factors(writer, buckets.pop(node)), node))
+    total = writer.combine(buckets[None] or [_Place(np.full(n_rows, _ONE), {})])
+    steps = [step for depth in sorted(writer.levels) for step in _joined(writer.levels[depth])]
+    return Circuit(steps, writer.end, probes, total.first)
 
 # %% ../../nbs/bn/80_circuit.ipynb #34eaa569
 def _probe_homes(order: Order, watched: Iterable[int]) -> dict[int, int | None]:

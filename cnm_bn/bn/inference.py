@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .batches import all_posteriors
+from .batches import propagate
 from .elimination import eliminate, table_factor
 from .elimination_order import elimination_order
 from .graph import topological_order
@@ -121,7 +121,7 @@ def posteriors(net: BayesNet, evidence: Evidence = None) -> dict[Label, pd.Serie
     """The distribution of every node, given the evidence."""
     observed = observed_codes(net, evidence)
     try:
-        log_probability, answers = all_posteriors(net, observed)
+        log_probability, answers = propagate(net, observed)
     except LimitError:
         # Children first: if any node is too dear, it is found before work is spent.
         order = reversed(topological_order(net.parents))

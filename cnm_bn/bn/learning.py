@@ -41,7 +41,7 @@ def learn(
             `learn_structure`.
 
     Example:
-        >>> learn(datasets.iris()).query("species", {"petal_length": 1.4}).idxmax()
+        >>> learn(datasets.iris()).query("species", {"petal length (cm)": 1.4}).idxmax()
         'setosa'
     """
     cases = cases_for(data, prior)

@@ -185,6 +185,9 @@ class _Value(_Parts):
             and all(map(np.array_equal, self.arrays, other.arrays))
         )
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"A BayesNet cannot be changed; make a new one to set {name}.")
+
     def __hash__(self) -> int:
         return hash((self.nodes, self.parents))
 

@@ -7,13 +7,12 @@ __all__ = ['log_likelihood', 'predict_proba', 'predict', 'most_probable_explanat
 
 # %% ../../nbs/bn/72_prediction.ipynb #7d758654
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .batches import Chooser, circuits, distinct_rows, one_row, read_states
+from .batches import circuits, distinct_rows, propagate
 from .inference import impossible, observed_codes
 from .network import BayesNet, Evidence, Floats, state_index
 from .propagation import take_best
@@ -62,21 +61,32 @@ def _read_rows(
     return np.maximum(codes, BLANK), frame.index
 
 # %% ../../nbs/bn/72_prediction.ipynb #5915d535
-def _log_probabilities(net: BayesNet, codes: Codes, choose: Chooser) -> Floats:
-    logs = np.empty(codes.shape[1])
-    for rows, circuit in circuits(net, codes, choose):
-        logs[rows] = circuit.log_probabilities(circuit.tape(net))
-    return logs
-
-
 def log_likelihood(net: BayesNet, data: Any, unseen: str = "error") -> pd.Series:
     """The natural logarithm of the probability of each row's known cells."""
     codes, index = _read_rows(net, data, unseen)
     examples, kinds = distinct_rows(codes, net.sizes)
-    logs = _log_probabilities(net, codes.take(examples, axis=1), lambda *_: range(len(codes)))
+    logs = np.empty(len(examples))
+    for rows, circuit in circuits(
+        net, codes.take(examples, axis=1), lambda *_: range(len(codes))
+    ):
+        logs[rows] = circuit.log_probabilities(circuit.tape(net))
     return pd.Series(logs[kinds], index, name="log_likelihood")
 
 # %% ../../nbs/bn/72_prediction.ipynb #37ce0b83
+def _posteriors(net: BayesNet, codes: Codes, node: int, check: bool) -> tuple[Floats, Floats]:
+    """For each row, a number that is -inf if the row is impossible, and the node's posterior."""
+
+    def choose(ever_seen: set[int], always_seen: set[int]) -> set[int]:
+        linked = linked_tables(net, [node], ever_seen, always_seen)
+        return linked | doubtful_tables(net, ever_seen if check else ())
+
+    logs, answers = np.empty(codes.shape[1]), np.empty((codes.shape[1], net.sizes[node]))
+    for rows, circuit in circuits(net, codes, choose, watched=[node]):
+        logs[rows], flow = circuit.run(circuit.tape(net))
+        answers[rows] = flow[circuit.probes[node]].reshape(len(rows), -1)
+    return logs, answers
+
+# %% ../../nbs/bn/72_prediction.ipynb #c15cd4bd
 def predict_proba(
     net: BayesNet, data: Any, target: Label, unseen: str = "error"
 ) -> pd.DataFrame:
@@ -85,14 +95,10 @@ def predict_proba(
     codes, index = _read_rows(net, data, unseen, ignored=[node])
     examples, kinds = distinct_rows(codes, net.sizes)
     codes = codes.take(examples, axis=1)
-    logs, answers = np.empty(len(examples)), np.empty((len(examples), net.sizes[node]))
-    for rows, circuit in circuits(
-        net, codes, lambda ever, always: linked_tables(net, [node], ever, always), [node]
-    ):
-        logs[rows], flow = circuit.run(circuit.tape(net))
-        answers[rows] = flow[circuit.probes[node]].reshape(len(rows), -1)
-    with suppress(LimitError):
-        logs += _log_probabilities(net, codes, lambda ever, _: doubtful_tables(net, ever))
+    try:
+        logs, answers = _posteriors(net, codes, node, check=True)
+    except LimitError:
+        logs, answers = _posteriors(net, codes, node, check=False)
     if len(bad := np.flatnonzero(logs[kinds] == -np.inf)):
         observed = {i: k for i, k in enumerate(codes[:, kinds[bad[0]]].tolist()) if k >= 0}
         raise impossible(net, observed, f"Row {index[bad[:1]].tolist()[0]!r}")
@@ -109,10 +115,8 @@ def predict(net: BayesNet, data: Any, target: Label, unseen: str = "error") -> p
 # %% ../../nbs/bn/72_prediction.ipynb #ecba259f
 def most_probable_explanation(net: BayesNet, evidence: Evidence = None) -> dict[Label, Label]:
     """The state of every node in the likeliest case that agrees with the evidence."""
-    observed, every = observed_codes(net, evidence), range(len(net.nodes))
-    ((_, circuit),) = circuits(net, one_row(net, observed), lambda *_: every, watched=every)
-    logs, flow = circuit.run(circuit.tape(net), take_best)
-    if logs[0] == -np.inf:
+    observed = observed_codes(net, evidence)
+    log_probability, flows = propagate(net, observed, take_best)
+    if log_probability == -np.inf:
         raise impossible(net, observed)
-    states = read_states(circuit, flow)
-    return {v.name: v.states[states[i][0]] for i, v in enumerate(net.variables)}
+    return {v.name: v.states[flows[i].argmax()] for i, v in enumerate(net.variables)}

@@ -56,7 +56,8 @@ def downward(steps: Sequence[Step], shares: Sequence[Floats | None], flow: Float
     """Spread the `flow` poured into the last sums back through every slot."""
     for (inputs, outputs), share in zip(reversed(steps), reversed(shares)):
         passed = flow.take(outputs) if share is None else flow.take(outputs) * share
-        np.add.at(flow, inputs.ravel(), passed.reshape(1, -1).repeat(len(inputs), 0).ravel())
+        for slots in inputs:
+            np.add.at(flow, slots.ravel(), passed.ravel())
 
 # %% ../../nbs/bn/24_propagation.ipynb #5abaee1f
 def take_best(terms: Floats) -> tuple[Floats, Floats]:

@@ -10,7 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
-from .batches import Plan, read_states
+from .batches import Plan
 from .expectation import Gibbs, affordable
 from .graph import Parents, arcs_of, parents_of
 from .network import BayesNet, Floats, check_variables
@@ -33,8 +33,10 @@ def draw_completions(
         circuit = plan.circuit(rows)
         for copy in range(copies):
             flow = circuit.run(circuit.tape(net), draw_lots(rng))[1]
-            for node, states in read_states(circuit, flow).items():
-                codes[node, copy, holed[rows]] = states
+            for node, slots in circuit.probes.items():
+                codes[node, copy, holed[rows]] = (
+                    flow[slots].reshape(len(rows), -1).argmax(axis=1)
+                )
     if len(dear):
         gibbs = Gibbs(cases.take(np.tile(holed[dear], copies)), rng)
         for _ in range(20):
