@@ -48,7 +48,7 @@ def sprinkler() -> BayesNet:
         "cloudy": [0.5, 0.5],
         "sprinkler": [[0.5, 0.5], [0.9, 0.1]],
         "rain": [[0.8, 0.2], [0.2, 0.8]],
-        "wet_grass": [[1, 0], [0.1, 0.9], [0.1, 0.9], [0.01, 0.99]],
+        "wet_grass": [[1.0, 0.0], [0.1, 0.9], [0.1, 0.9], [0.01, 0.99]],
     }
     arcs = [("cloudy", "sprinkler"), ("cloudy", "rain")]
     arcs += [("sprinkler", "wet_grass"), ("rain", "wet_grass")]
