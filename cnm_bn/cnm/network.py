@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
+from .estimator import rule_text
 from ..data.checks import check_integer
 from ..data.encoding import encode
 from ..data.limits import check_limit
@@ -35,7 +36,7 @@ class Neuron(NamedTuple):
 def describe(conditions: Combination) -> str:
     """Conditions as text, such as "S1 ∧ outlook = sunny"."""
     return " ∧ ".join(
-        f"{column}" if value is True or value == "yes" else f"{column} = {value}"
+        f"{column}" if value is True or value == "yes" else rule_text(((column, value),))
         for column, value in conditions
     )
 
