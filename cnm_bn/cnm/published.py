@@ -71,6 +71,7 @@ class _Pruner(SavableClassifier):
         if self.drop_redundant:
             rules = rules.take(essential(rules))
         self._counts, self._book = counts, RuleBook(counts.variables, rules)
+        self.class_count_ = counts.totals
         self.neurons_, self.n_neurons_, self.n_rules_ = rules, len(layer), len(rules)
 
 # %% ../../nbs/cnm/94_published.ipynb #d714ad34
@@ -109,7 +110,7 @@ class _Reasoner(_Pruner):
         rule = (np.cumsum(in_use) - 1)[rule]
         conditions, texts = self._book.in_words(fired)
         weights = self._book.weights(fired)[rule]
-        return Firings(case, rule, weights, conditions, fired.labels, texts), fired
+        return Firings(case, rule, weights, conditions, fired.labels), fired
 
 # %% ../../nbs/cnm/94_published.ipynb #f06bf645
 class _Reporter(_Reasoner):
@@ -131,7 +132,7 @@ class _Reporter(_Reasoner):
         conditions, texts = self._book.in_words(rules)
         hits = rules.hits.astype(np.result_type(rules.hits, np.int64))
         labels, weights = self.classes_[rules.labels], self._book.weights(rules)
-        return rule_table(conditions, labels, weights, hits, rules.matches, totals.sum(), texts)
+        return rule_table(conditions, labels, weights, hits, rules.matches, totals.sum())
 
     def to_network(self, most: int | None = None) -> Network:
         """The pruned network in the form that the case-by-case algorithms give.
