@@ -154,7 +154,10 @@ def rule_text(conditions: Conditions) -> str:
             " = " if not isinstance(value, Comparison) else " in " if value[0] == "(" else " "
         )
 
-    return " and ".join(f"{column}{link(value)}{value}" for column, value in conditions)
+    return (
+        " and ".join(f"{column}{link(value)}{value}" for column, value in conditions)
+        or "baseline"
+    )
 
 # %% ../../nbs/cnm/80_estimator.ipynb #7395395c
 def rule_table(
@@ -164,6 +167,7 @@ def rule_table(
     hits: NDArray[Any],
     matches: NDArray[Any],
     total: float,
+    texts: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """One row a rule; of `total` cases, `matches` meet it and `hits` also have its class."""
     columns = {
@@ -173,7 +177,7 @@ def rule_table(
         "weight": weights,
         "support": hits / total,
         "confidence": hits / np.where(matches > 0, matches, 1),
-        "rule": pd.Series(map(rule_text, conditions), dtype=str),
+        "rule": pd.Series(map(rule_text, conditions) if texts is None else texts, dtype=str),
     }
     return pd.DataFrame(columns)
 
@@ -189,6 +193,7 @@ class Firings(NamedTuple):
     contribution: Floats
     conditions: Sequence[Conditions]  # none, for a baseline that every case gets
     classes: NDArray[Any]  # class codes
+    texts: Sequence[str] | None = None  # if the model has a faster way than `rule_text`
 
 
 def explanation_table(
@@ -202,7 +207,7 @@ def explanation_table(
     label = np.append(firings.classes[firings.rule], predicted[silent]).astype(np.intp)
     contribution = np.append(firings.contribution, np.zeros(len(silent)))
     order = np.lexsort((-np.abs(contribution), ~np.append(real, True)[rule], case))
-    texts = [rule_text(conditions) or "baseline" for conditions in firings.conditions]
+    texts = map(rule_text, firings.conditions) if firings.texts is None else firings.texts
     columns = {
         "case": cases.to_flat_index()[case[order]],
         "prediction": classes[predicted[case[order]]],
