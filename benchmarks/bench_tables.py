@@ -25,7 +25,7 @@ COMPLETE = [("alarm", 1_000), ("alarm", 100_000), ("alarm", 1_000_000), ("hepar2
 # Network, rows, share of the cells left blank, and whether pyAgrum can finish in time.
 HOLED = [
     ("alarm", 1_000, 0.1, True),
-    ("alarm", 1_000, 0.3, True),
+    ("alarm", 500, 0.3, True),
     ("child", 1_000, 0.2, True),
     ("alarm", 10_000, 0.1, False),
     ("alarm", 10_000, 0.3, False),
@@ -94,7 +94,7 @@ def _holed(name: str, n_rows: int, share: float, with_peer: bool) -> Row:
     }
     if with_peer:
         fit = partial(_pyagrum_tables, in_pyagrum(gold), rows_in_pyagrum(rows), True)
-        peer = measure(lambda: from_pyagrum(fit(), gold).arrays, repeats=1, timeout=25)
+        peer = measure(lambda: from_pyagrum(fit(), gold).arrays, repeats=1, timeout=35)
         if peer.failure:
             return row | {"note": f"pyAgrum: {peer.failure}"}
         row |= {"pyAgrum EM": error_of(peer.value), "pyAgrum seconds": peer.seconds}

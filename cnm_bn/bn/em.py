@@ -47,15 +47,16 @@ def expectation_maximisation(
     counts: Sequence[Floats],
     alphas: Sequence[Floats],
     seed: int,
+    progress: bool,
 ) -> BayesNet:
     """The tables at which EM settles, starting from the `counts` of the complete families."""
     net = network_from_counts(cases, parents, counts, [a + 1 / a.size for a in alphas])
     expectation = Expectation(net, cases, seed)
     # Sampled rows keep the gain from ever vanishing, so they get a fixed number of rounds.
     rounds = islice(em_rounds(net, expectation, alphas), 500 if expectation.exact else 60)
-    with tqdm(desc="EM", unit=" rounds", delay=5, leave=False) as progress:
+    with tqdm(desc="EM", unit=" rounds", delay=5, leave=False, disable=not progress) as bar:
         for net, gain in rounds:
-            progress.update()
+            bar.update()
             if gain < 1e-7 * len(cases):
                 return net
     return net

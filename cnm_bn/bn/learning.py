@@ -52,4 +52,5 @@ def learn(
         )
     if ess is None and (score in ("bdeu", "bde") or prior is not None):
         ess = 1
-    return fit_tables(cases, parents_of(found, cases.names), ess, prior, seed, k2=score == "k2")
+    parents, progress = parents_of(found, cases.names), options.get("progress", True)
+    return fit_tables(cases, parents, ess, prior, seed, progress, k2=score == "k2")

@@ -100,6 +100,7 @@ def fit_tables(
     ess: float | None = None,
     prior: BayesNet | None = None,
     seed: int = 0,
+    progress: bool = False,
     k2: bool = False,
 ) -> BayesNet:
     """The tables for encoded cases. With `k2`, every pseudo-count is 1."""
@@ -115,11 +116,16 @@ def fit_tables(
         return network_from_counts(cases, parents, counts, alphas)
     from cnm_bn.bn.em import expectation_maximisation
 
-    return expectation_maximisation(cases, parents, counts, alphas, seed)
+    return expectation_maximisation(cases, parents, counts, alphas, seed, progress)
 
 # %% ../../nbs/bn/30_tables.ipynb #fd9233c7
 def learn_tables(
-    arcs: Any, data: Any, ess: float | None = None, prior: BayesNet | None = None, seed: int = 0
+    arcs: Any,
+    data: Any,
+    ess: float | None = None,
+    prior: BayesNet | None = None,
+    seed: int = 0,
+    progress: bool = True,
 ) -> BayesNet:
     """The network with these arcs whose tables are estimated from the data.
 
@@ -131,6 +137,7 @@ def learn_tables(
             frequencies. By default each table gets the amount that suits its counts.
         prior: A network that says how the imaginary cases are spread.
         seed: Matters only for rows with too many blanks to sum over, which are sampled.
+        progress: Whether a long fit shows a progress bar.
 
     Example:
         >>> net = learn_tables([("sex", "survived")], datasets.titanic())
@@ -139,9 +146,8 @@ def learn_tables(
     """
     if not (ess is None or (isinstance(ess, Real) and 0 <= float(ess) < math.inf)):
         raise ValueError(f"ess must be a finite number, 0 or more, not {ess!r}.")
+    check_integer("seed", seed)
     if isinstance(arcs, BayesNet) and getattr(data, "variables", None) != arcs.variables:
         data = encode_like(data, arcs.variables, strict=True)
     cases = cases_for(data, prior)
-    return fit_tables(
-        cases, parents_of(arcs, cases.names), ess, prior, check_integer("seed", seed)
-    )
+    return fit_tables(cases, parents_of(arcs, cases.names), ess, prior, seed, progress)
