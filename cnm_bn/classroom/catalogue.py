@@ -9,14 +9,20 @@ __all__ = ['EXPLORERS', 'explorer_tabs']
 from collections.abc import Callable
 from typing import Any
 
+from .evidence import explore_evidence
 from .explorer import Explorer
 from .explosion import explore_explosion
+from .perturbation import explore_perturbation
+from .pruning import explore_pruning
 from .training import explore_training
 
 # %% ../../nbs/classroom/88_catalogue.ipynb #8dfc759a
 EXPLORERS: dict[str, Callable[[], Explorer]] = {
     "training": explore_training,
     "explosion": explore_explosion,
+    "pruning": explore_pruning,
+    "evidence": explore_evidence,
+    "perturbation": explore_perturbation,
 }
 
 # %% ../../nbs/classroom/88_catalogue.ipynb #cd0b8147

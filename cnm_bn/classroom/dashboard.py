@@ -6,6 +6,7 @@
 __all__ = ['close_widget', 'Dashboard']
 
 # %% ../../nbs/classroom/82_dashboard.ipynb #6e1a5968
+import re
 from collections.abc import Callable
 from html import escape
 from typing import Any
@@ -38,6 +39,10 @@ def _styled(widget: Any, name: str) -> Any:
     widget.add_class(f"cnm-{name}")
     return widget
 
+# %% ../../nbs/classroom/82_dashboard.ipynb #8e8904dd
+def _as_typed(label: str) -> str:
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", escape(label))
+
 # %% ../../nbs/classroom/82_dashboard.ipynb #9ed1a1a6
 def close_widget(widget: Any) -> None:
     """Close a widget, its children, and their layouts and styles."""
@@ -54,7 +59,10 @@ class _Knob:
         self.control = control
         self.values: tuple[Any, ...] = ()
         kind = widgets.Dropdown if control.kind == "menu" else widgets.SelectionSlider
-        self.chooser = self.box = kind(options=[""], description=control.label)
+        label = _as_typed(control.label)
+        self.chooser = self.box = kind(
+            options=[""], description=label, description_allow_html=True
+        )
         self.chooser.observe(lambda c: moved(control.name, self.values[c.new or 0]), "index")
         if control.kind == "stepper":
             self.play = widgets.Play(interval=900, show_repeat=False)
@@ -79,6 +87,29 @@ class _Knob:
             self.link.close()
         close_widget(self.box)
 
+# %% ../../nbs/classroom/82_dashboard.ipynb #393ae0b5
+def _button(explorer: Explorer, label: str, changes: Callable[[Settings], Settings]) -> Any:
+    button = widgets.Button(description=label)
+    button.on_click(lambda _: explorer.request(changes))
+    return button
+
+
+def _upload_button(explorer: TableExplorer) -> Any:
+    button = widgets.FileUpload(accept=",".join(SUFFIXES), description="Upload a table")
+
+    def receive(change: Any) -> None:
+        for file in change.new:
+            explorer.upload(file.name, bytes(file.content))
+        button.value = ()
+
+    button.observe(receive, "value")
+    return button
+
+
+def _buttons(explorer: Explorer) -> list[Any]:
+    uploads = [_upload_button(explorer)] if isinstance(explorer, TableExplorer) else []
+    return [*(_button(explorer, *item) for item in explorer.buttons().items()), *uploads]
+
 # %% ../../nbs/classroom/82_dashboard.ipynb #f21c88d6
 class Dashboard:
     """The widgets that show one explorer."""
@@ -87,9 +118,7 @@ class Dashboard:
         self.explorer = explorer
         self.knobs: dict[str, _Knob] = {}
         self._following = False
-        self.buttons = [_button(explorer, *item) for item in explorer.buttons().items()]
-        if isinstance(explorer, TableExplorer):
-            self.buttons.append(_upload_button(explorer))
+        self.buttons = _buttons(explorer)
         self.controls = _styled(widgets.HBox(), "controls")
         self.message = _styled(widgets.HTML(), "message")
         self.picture = _styled(widgets.Image(format="png"), "picture")
@@ -119,6 +148,7 @@ class Dashboard:
         self.knobs = {
             name: old.pop(name) if name in old else _Knob(control, self._moved)
             for name, control in controls.items()
+            if control.kind != "hidden"
         }
         for name, knob in self.knobs.items():
             knob.follow(controls[name], settings[name])
@@ -134,21 +164,3 @@ class Dashboard:
         """Free every widget."""
         self._follow({}, {})
         close_widget(self.box)
-
-# %% ../../nbs/classroom/82_dashboard.ipynb #bcceb1c6
-def _button(explorer: Explorer, label: str, changes: Callable[[Settings], Settings]) -> Any:
-    button = widgets.Button(description=label)
-    button.on_click(lambda _: explorer.request(changes))
-    return button
-
-
-def _upload_button(explorer: TableExplorer) -> Any:
-    button = widgets.FileUpload(accept=",".join(SUFFIXES), description="Upload a table")
-
-    def receive(change: Any) -> None:
-        for file in change.new:
-            explorer.upload(file.name, bytes(file.content))
-        button.value = ()
-
-    button.observe(receive, "value")
-    return button

@@ -7,7 +7,7 @@ __all__ = ['Settings', 'Kind', 'Result', 'Control', 'control', 'Frame', 'Positio
 
 # %% ../../nbs/classroom/80_explorer.ipynb #f91ede1a
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib.util import find_spec
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/classroom/80_explorer.ipynb #da4eed33
 Settings: TypeAlias = dict[str, Any]
-Kind: TypeAlias = Literal["slider", "stepper", "menu"]
+Kind: TypeAlias = Literal["slider", "stepper", "menu", "hidden"]
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ class Control:
 
     def checked(self, value: Any) -> Any:
         """`value`, if the control can take it."""
-        if value in self.values:
-            return self.values[self.values.index(value)]
-        if self.kind == "slider" and isinstance(value, Real):
+        if self.kind == "hidden" or (self.kind == "slider" and isinstance(value, Real)):
             return value  # the algorithm that uses it knows its range
+        if isinstance(value, Hashable) and value in self.values:
+            return self.values[self.values.index(value)]
         valid = "a number" if self.kind == "slider" else f"one of {listing(self.values)}"
         raise ValueError(f"{self.name} must be {valid}, not {value!r}.")
 
@@ -106,6 +106,8 @@ class Scene(ABC):
 
     def remember(self, compute: Callable[..., Result], *arguments: Any) -> Result:
         """`compute(*arguments)`, kept for the last two sets of arguments."""
+        if not all(isinstance(argument, Hashable) for argument in arguments):
+            return compute(*arguments)  # a bad setting, which `compute` will name
         if compute not in self._caches:
             self._caches[compute] = lru_cache(maxsize=2, typed=True)(compute)
         return self._caches[compute](*arguments)

@@ -70,6 +70,8 @@ class TableExplorer(Explorer):
     def set(self, **changes: Any) -> Self:
         """As for any explorer; `data` may also be a table or the path of one."""
         data = changes.pop("data", None)
+        if changes.get("target") is None:
+            changes.pop("target", None)
         if data is None:
             return super().set(**changes)
         if isinstance(data, PathLike) or (isinstance(data, str) and Path(data).suffix):

@@ -16,7 +16,8 @@ from ..cnm.contingency import contingency_steps
 from ..cnm.network import Network, TrainingFile, activation, describe, list_cases, subsets
 from ..cnm.penalty import punish
 from ..plots.ledger import draw_combinations, draw_ledger
-from ..plots.screen import Panel, draw_lines
+from ..plots.page import draw_lines
+from ..plots.screen import Panel
 
 # %% ../../nbs/classroom/15_training.ipynb #99284f04
 class Networks(NamedTuple):

@@ -9,11 +9,10 @@ __all__ = ['draw_combinations', 'draw_ledger']
 from collections.abc import Collection, Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 
 from ..cnm.network import Combination, Network, Neuron, describe
-from .screen import as_page, write
+from .page import Box, Page, pixels_wide
 from .style import BLUE, GREY, INK, RED
 
 # %% ../../nbs/plots/60_ledger.ipynb #72d11281
@@ -25,26 +24,23 @@ def _row_centres(n_rows: int, height: float) -> tuple[list[float], float]:
     return [_HEADINGS + pitch * (k + 0.5) for k in range(n_rows)], pitch
 
 
+def _box(left: float, right: float, y: float, pitch: float) -> Box:
+    return left + 3, y - pitch / 2 + 2, right - 3, y + pitch / 2 - 2
+
+
 def draw_combinations(
     rows: Sequence[Combination], active: Collection[Combination], *, ax: Axes
 ) -> None:
     """The name of each row; the `active` ones are in white on black."""
-    width, height = as_page(ax)
-    centres, pitch = _row_centres(len(rows), height)
-    write(ax, width / 2, 42, "combination", ha="center", color=GREY)
-    for row, y in zip(rows, centres):
-        name = describe(row)
-        size = min(13, 0.95 * width / len(name) / 0.8)
-        write(
-            ax, width / 2, y, name, size, ha="center", color="white" if row in active else INK
-        )
-    lit = [_box(0, width, y, pitch) for row, y in zip(rows, centres) if row in active]
-    ax.add_collection(PolyCollection(lit, color=INK), autolim=False)
-
-
-def _box(left: float, right: float, y: float, pitch: float) -> list[tuple[float, float]]:
-    top, bottom = y - pitch / 2 + 2, y + pitch / 2 - 2
-    return [(left + 3, top), (right - 3, top), (right - 3, bottom), (left + 3, bottom)]
+    page = Page(ax)
+    centres, pitch = _row_centres(len(rows), page.height)
+    names = [describe(row) for row in rows]
+    size = min(13, int(13 * 0.95 * page.width / max(pixels_wide(name, 13) for name in names)))
+    page.write(page.width / 2, 42, "combination", "centre", colour=GREY)
+    for row, name, y in zip(rows, names, centres):
+        page.write(page.width / 2, y, name, "centre", size, "white" if row in active else INK)
+    lit = [_box(0, page.width, y, pitch) for row, y in zip(rows, centres) if row in active]
+    page.boxes(lit, color=INK)
 
 # %% ../../nbs/plots/60_ledger.ipynb #4bf61d32
 def _entry(value: float, before: float | None) -> tuple[str, str]:
@@ -61,19 +57,21 @@ def draw_ledger(
     network: Network, before: Network, rows: Sequence[Combination], title: str, *, ax: Axes
 ) -> None:
     """The accumulators of `network`, and how each has changed since `before`."""
-    width, height = as_page(ax)
-    centres, pitch = _row_centres(len(rows), height)
-    write(ax, width / 2, 14, f"{title}: {len(network.accumulators)} neurons", 14, ha="center")
-    across, boxes, colours = width / len(network.hypotheses), [], []
+    page = Page(ax)
+    centres, pitch = _row_centres(len(rows), page.height)
+    page.write(
+        page.width / 2, 14, f"{title}: {len(network.accumulators)} neurons", "centre", 14
+    )
+    across, boxes, colours = page.width / len(network.hypotheses), [], []
     for k, label in enumerate(network.hypotheses):
-        write(ax, across * (k + 0.5), 42, f"→ {label}", ha="center", color=GREY)
+        page.write(across * (k + 0.5), 42, f"→ {label}", "centre", colour=GREY)
         for row, y in zip(rows, centres):
             if (neuron := Neuron(row, label)) in network.accumulators:
                 text, colour = _entry(
                     network.accumulators[neuron], before.accumulators.get(neuron)
                 )
-                write(ax, across * (k + 0.5), y, text.replace("-", "−"), ha="center")
+                page.write(across * (k + 0.5), y, text.replace("-", "−"), "centre")
                 boxes.append(_box(across * k, across * (k + 1), y, pitch))
                 colours.append(colour)
     tints = [to_rgba(colour, 0 if colour == GREY else 0.22) for colour in colours]
-    ax.add_collection(PolyCollection(boxes, facecolor=tints, edgecolor=colours), autolim=False)
+    page.boxes(boxes, facecolor=tints, edgecolor=colours)

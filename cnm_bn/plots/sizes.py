@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .cnm_curves import plot_explosion
-from .screen import as_page, write
+from .page import Page
 from .style import GREY, INK, series_style
 
 # %% ../../nbs/plots/62_sizes.ipynb #c07b2478
@@ -29,11 +29,12 @@ def draw_growth(variables: int, values: int, order: int, cases: int, *, ax: Axes
 # %% ../../nbs/plots/62_sizes.ipynb #b5c1af47
 def draw_sizes(title: str, sizes: dict[str, int], *, ax: Axes) -> None:
     """Bars on a plain scale, in the colours of the curves."""
-    width, height = as_page(ax)
-    write(ax, 0, 14, title, 14)
-    pitch = (height - 50) / len(sizes)
+    page, bars = Page(ax), []
+    page.write(0, 14, title, size=14)
+    pitch = (page.height - 50) / len(sizes)
     for k, (name, size) in enumerate(sizes.items()):
-        y, length = 50 + k * pitch, max(1, width * size / max(sizes.values()))
-        write(ax, 0, y + 0.12 * pitch, name, color=GREY)
-        write(ax, 0, y + 0.34 * pitch, f"{size:,}", 20, weight="bold")
-        ax.barh(y + 0.64 * pitch, length, 0.26 * pitch, color=series_style(k)["color"])
+        y, length = 50 + k * pitch, max(1, page.width * size / max(sizes.values()))
+        page.write(0, y + 0.12 * pitch, name, colour=GREY)
+        page.write(0, y + 0.34 * pitch, f"{size:,}", size=18, bold=True)
+        bars.append((0.0, y + 0.5 * pitch, length, y + 0.78 * pitch))
+    page.boxes(bars, facecolor=[series_style(k)["color"] for k in range(len(bars))])
