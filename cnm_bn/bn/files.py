@@ -52,7 +52,7 @@ _SUPPORTED = "BIF, XMLBIF 0.3, Hugin .net, GeNIe .xdsl or cnm_bn's JSON"
 def network_from_record(kind: str, record: Mapping[str, Any]) -> BayesNet:
     """The network that a saved JSON record describes."""
     if kind != "BayesNet":
-        raise ValueError(f"The file holds a {kind}, not a network; open it with cnm_bn.load.")
+        raise ValueError(f"The file holds a {kind!r}, not a network; open it with cnm_bn.load.")
     with reporting_damage():
         variables = record["variables"]
         tables = dict(zip((v.name for v in variables), record["tables"], strict=True))
@@ -97,4 +97,4 @@ def read_network(source: Source, *, encoding: str | None = None) -> BayesNet:
         True
     """
     with naming(source):
-        return parse_network(decode(read_bytes(source), encoding))
+        return parse_network(decode(read_bytes(source, encoding), encoding))

@@ -39,11 +39,13 @@ def _drain(file: IO[Any] | gzip.GzipFile) -> bytes:
     return content.getvalue()
 
 # %% ../../nbs/data/81_opening.ipynb #9608057f
-def read_bytes(source: Source) -> bytes:
+def read_bytes(source: Source, encoding: str | None = None) -> bytes:
     """The content of a path or an open file, unpacked if it is gzip."""
     if isinstance(source, str | os.PathLike):
         with Path(source).expanduser().open("rb") as file:
             content = _drain(file)
+    elif encoding and isinstance(source, io.TextIOBase):
+        raise ValueError("encoding= needs a path or a binary file; this one is already text.")
     elif hasattr(source, "read"):
         content = _drain(source)
     else:

@@ -73,7 +73,7 @@ def _decimal_mark(sheet: Sheet, i: int, fits: list[set[str]]) -> str:
 # %% ../../nbs/data/50_reading.ipynb #c390d3cd
 def _checked_words(sheet: Sheet, i: int, marks: str, case: str) -> Any:
     column, name = sheet.columns[i], sheet.names[i]
-    if word := stray_word(column, marks):
+    if word := stray_word(column, column.mark or marks):
         raise ValueError(
             f"{sheet.place(i, word)}: {word!r} is not a number like the rest. Correct it, or "
             f"pass missing=[{word!r}] to blank it, or text=[{name!r}] to keep the column as text."
@@ -89,7 +89,7 @@ def _typed(
 ) -> dict[str, Any]:
     """The values of each column."""
     sheet = replace(sheet, columns=[_blanked(column, missing) for column in sheet.columns])
-    fits = [fitting_marks(column.texts) & {"", *marks} for column in sheet.columns]
+    fits = [fitting_marks(c.texts) & {"", *(c.mark or marks)} for c in sheet.columns]
     values = {}
     for i, (name, column) in enumerate(zip(sheet.names, sheet.columns)):
         if column.numbers is not None:
@@ -153,7 +153,7 @@ def _read(
 ) -> tuple[Sheet, bool]:
     """The cells of a file, and whether the file declares their types."""
     _check_separator(separator)
-    content = read_bytes(source)
+    content = read_bytes(source, encoding)
     if content.startswith(_WORKBOOK):
         cells = trimmed(read_workbook(content, layout, sheet, marks))
     elif re.match(_ARFF, text := decode(content, encoding)):

@@ -92,7 +92,7 @@ def to_plain(value: Any) -> Any:
 def _array(dtype: str, shape: list[int], cells: list[Any]) -> Any:
     if dtype == "object":
         return np.fromiter(cells, object).reshape(shape)
-    if dtype != "str" and np.dtype(dtype).kind not in "biuf":
+    if not re.fullmatch(r"str|bool|(u?int|float)\d+", dtype):
         raise ValueError(f"{dtype!r} is not a type of array")
     return np.array(cells, dtype).reshape(shape)
 

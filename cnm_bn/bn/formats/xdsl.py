@@ -6,6 +6,7 @@
 __all__ = ['parse_xdsl', 'format_xdsl']
 
 # %% ../../../nbs/bn/97_xdsl.ipynb #a3738a8b
+import re
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -34,6 +35,16 @@ def _numbers(element: Element, node: Node) -> ArrayLike:
     check_limit("table_cells", len(certain) * len(code), what, "Use fewer parents")
     return np.equal.outer([code[state] for state in certain], np.arange(len(code)))
 
+# %% ../../../nbs/bn/97_xdsl.ipynb #a0085b26
+def _first_parent_fastest(root: Element) -> bool:
+    signature = " ".join(genie.get("app", "") for genie in root.findall("extensions/genie"))
+    found = re.match(r"aGrUM (\d{1,4})\.(\d{1,4})", signature)
+    if found and (int(found[1]), int(found[2])) > (3, 3):
+        raise ValueError(
+            f"The order of the rows that {found[0]} writes in XDSL is not known; save it as BIF."
+        )
+    return found is not None
+
 # %% ../../../nbs/bn/97_xdsl.ipynb #f4fe405a
 def parse_xdsl(root: Element) -> BayesNet:
     """The network in an XDSL document."""
@@ -50,8 +61,9 @@ def parse_xdsl(root: Element) -> BayesNet:
             )
         states = [state.get("id", "") for state in element.findall("state")]
         draft.add_node(Node(name, states, "".join(texts(element, f"property[@id='{NOTE}']"))))
+    order = -1 if _first_parent_fastest(root) else 1
     for element, node in zip(elements, draft.nodes.values()):
-        parents = " ".join(texts(element, "parents")).split()
+        parents = " ".join(texts(element, "parents")).split()[::order]
         draft.add_table(node.name, parents, _numbers(element, node))
     return finish(draft)
 

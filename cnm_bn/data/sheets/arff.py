@@ -12,7 +12,7 @@ import re
 import arff
 import numpy as np
 
-from .columns import Column, Sheet, column_of, tidy
+from .columns import Sheet, column_of, column_of_numbers, tidy
 
 # %% ../../../nbs/data/97_arff.ipynb #32953c42
 _NAME = r"""^@attribute ("[^"\n]*+"|'[^'\n]*+'|[^\s{]++)[ \t]*+"""
@@ -37,7 +37,7 @@ def read_arff(text: str) -> Sheet:
     except (ValueError, TypeError, LookupError, csv.Error) as error:
         raise ValueError(f"The file is not valid ARFF ({error}).") from None
     columns = [
-        Column(np.zeros(len(cells), np.int8), ["0"], np.array(cells, float))
+        column_of_numbers(cells)
         if kind == "NUMERIC"
         else column_of(["?" if cell is None else cell for cell in cells])
         for (_, kind), cells in zip(table["attributes"], zip(*table["data"]))

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .columns import Column, Sheet, column_of, tidy
+from .columns import Column, Sheet, column_of, column_of_numbers, tidy
 from .layout import HEAD, Layout, Rows
 from .numbers import NO_NUMBER, fitting_marks, is_number
 
@@ -94,17 +94,12 @@ def _row_lines(body: bytes, separator: str, names: Sequence[str], first: int) ->
     return np.array(lines, dtype=int)
 
 # %% ../../../nbs/data/95_delimited.ipynb #2399f594
-def _measurements(head: Rows, width: int, marks: str) -> tuple[str, dict[int, str]]:
-    """The decimal mark, and an example from each column of measurements that has it."""
-    columns = [list({row[i]: 0 for row in head if i < len(row)}) for i in range(width)]
+def _measurements(head: Rows, width: int, marks: str) -> dict[int, str]:
+    """The columns of measurements that share one decimal mark, each with that mark."""
+    columns = [list({row[i] for row in head if i < len(row)}) for i in range(width)]
     fits = {i: fitting_marks(texts) for i, texts in enumerate(columns) if len(texts) > HEAD / 4}
-    for mark in marks:
-        if measured := [i for i in fits if fits[i] == {mark}]:
-            plain = {
-                i: (t for t in columns[i] if fitting_marks([t]) == {mark}) for i in measured
-            }
-            return mark, {i: next(texts) for i, texts in plain.items()}
-    return ".", {}
+    by_mark = [{i: mark for i in fits if fits[i] == {mark}} for mark in marks]
+    return max(by_mark, key=len, default={})
 
 # %% ../../../nbs/data/95_delimited.ipynb #26b6be3f
 def _quotes_all_text(head: str) -> bool:
@@ -112,14 +107,14 @@ def _quotes_all_text(head: str) -> bool:
     return head.startswith('"') and not re.search(r"[^\W\d_]", bare)
 
 
-def _column(cells: NDArray[Any], example: str | None, bare_na: bool) -> Column:
-    if example:
-        return Column(np.isnan(cells).view(np.int8), [example, ""], cells)
+def _column(cells: NDArray[Any], mark: str | None, bare_na: bool) -> Column:
+    if mark:
+        return column_of_numbers(cells, mark)
     return column_of(np.where(cells == "NA", "?", cells) if bare_na else cells)
 
 # %% ../../../nbs/data/95_delimited.ipynb #cbf63902
 def _split(
-    body: bytes, separator: str, width: int, mark: str, examples: dict[int, str], bare_na: bool
+    body: bytes, separator: str, width: int, measured: dict[int, str], bare_na: bool
 ) -> list[Column]:
     # A first line of the right width fixes the number of columns, whatever follows.
     top = separator.join(["x"] * width).encode() + b"\n"
@@ -130,15 +125,15 @@ def _split(
         names=range(width),
         usecols=range(width),
         index_col=False,
-        dtype={i: float if i in examples else object for i in range(width)},
-        na_filter=bool(examples),
-        na_values=dict.fromkeys(examples, [*NO_NUMBER, "?"]),
+        dtype={i: float if i in measured else object for i in range(width)},
+        na_filter=bool(measured),
+        na_values=dict.fromkeys(measured, [*NO_NUMBER, "?"]),
         keep_default_na=False,
-        decimal=mark,
+        decimal=min(measured.values(), default="."),
         skipinitialspace=True,
         skip_blank_lines=False,
     )
-    return [_column(frame.pop(i).to_numpy(), examples.get(i), bare_na) for i in range(width)]
+    return [_column(frame.pop(i).to_numpy(), measured.get(i), bare_na) for i in range(width)]
 
 # %% ../../../nbs/data/95_delimited.ipynb #901f1b59
 def _prepared(text: str, skip_lines: Collection[int] | None) -> bytes:
@@ -168,14 +163,12 @@ def read_delimited(text: str, layout: Layout, separator: str | None, marks: str)
     bare_na = b"NA" in body and _quotes_all_text(_lines(data, header, first + 20).decode())
     if bare_na:
         body = re.sub(rb'"NA"(?<!""NA")(?!")', b'"NA "', body)
-    mark, examples = _measurements(rows[start:], len(names), marks)
-    if examples:
+    measured = _measurements(rows[start:], len(names), marks)
+    if measured:
         with suppress(ValueError):
-            columns = _split(body, separator, len(names), mark, examples, bare_na)
+            columns = _split(body, separator, len(names), measured, bare_na)
             sheet = Sheet(names, columns, row_lines, separator)
             # As numbers, a row of "?" could not be told from an empty row.
             if not sheet.rows_holding([""] * len(names)).any():
                 return sheet
-    return Sheet(
-        names, _split(body, separator, len(names), ".", {}, bare_na), row_lines, separator
-    )
+    return Sheet(names, _split(body, separator, len(names), {}, bare_na), row_lines, separator)

@@ -32,14 +32,30 @@ def _looks_like_a_case(row: Sequence[str], below: Rows) -> bool:
     ]
     return 2 * sum(like_values) >= len(names)
 
+# %% ../../../nbs/data/94_layout.ipynb #846fd94b
+def _single_header(rows: Rows, in_use: list[int]) -> int:
+    first, second = (in_use * 2)[:2]
+    if second > first + 1 and not _looks_like_a_case(rows[second], rows[second + 1 :]):
+        choices = " or ".join(repr("".join(rows[i])) for i in (first, second))
+        raise ValueError(f"The column's name may be {choices}; pass header_line= to say which.")
+    return first
+
 # %% ../../../nbs/data/94_layout.ipynb #2032f21e
+def _is_lone(row: Sequence[str], filled: set[int]) -> bool:
+    if filled == {1} and len(row) == 2:  # row labels and one named column
+        return False
+    return len(filled) < 2 or row[0].startswith("# ")
+
+
 def find_header(rows: Rows) -> int:
     """The position of the header among the first rows of a file."""
     filled = [{i for i, cell in enumerate(row) if cell} for row in rows]
     in_use = [i for i, cells in enumerate(filled) if cells]
     if not in_use:
         raise ValueError("There is no table at the top of the file.")
-    lone = [len(cells) < 2 or row[0].startswith("#") for row, cells in zip(rows, filled)]
+    if all(len(cells) < 2 for cells in filled):
+        return _single_header(rows, in_use)
+    lone = [_is_lone(row, cells) for row, cells in zip(rows, filled)]
     for i in in_use[:-1]:
         needed = sorted(set().union(*filled[i + 1 :]))[1:]
         if not lone[i] and filled[i].issuperset(needed):
@@ -47,10 +63,7 @@ def find_header(rows: Rows) -> int:
             if all(lone[gap:i]) and all(len(filled[k]) < len(filled[i]) for k in range(gap)):
                 return i
             break
-    if all(len(cells) < 2 for cells in filled):
-        return in_use[0]
-    row_names = (i for i in in_use if filled[i] == {1} and len(rows[i]) == 2)
-    return min(next(row_names, HEAD), lone.index(False) if False in lone else in_use[0])
+    return lone.index(False) if False in lone else in_use[0]
 
 # %% ../../../nbs/data/94_layout.ipynb #e4b85d9b
 @dataclass(frozen=True)
@@ -105,6 +118,10 @@ def _starts_with_units(sheet: Sheet) -> bool:
     cells = [column.cell(0) for column in sheet.columns]
     if any(map(is_number, cells)):
         return False
+    if re.fullmatch("[-–—=]+", "".join(cells)):
+        return len(cells) > 1 and all(
+            c.counts[c.codes[0]] == 1 for c in sheet.columns if c.cell(0)
+        )
     units = [
         cell
         for cell, column in zip(cells, sheet.columns)

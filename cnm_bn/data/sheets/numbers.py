@@ -60,7 +60,9 @@ def parse_numbers(texts: Sequence[str], mark: str) -> NDArray[np.float64]:
 # %% ../../../nbs/data/92_numbers.ipynb #8ae1fa4f
 def likely_mark(seen: str, other_columns: Collection[str], separator: str) -> str | None:
     """The mark of a column whose only sign, `seen`, always precedes three digits."""
-    if separator and len(other_columns) == 1:  # a workbook's numbers have no mark to go by
+    if not separator:  # a workbook, whose stored numbers say nothing about the typed ones
+        return "," if set(other_columns) == {","} else None
+    if len(other_columns) == 1:
         return next(iter(other_columns))
     return seen if seen == ("," if separator == ";" else ".") else None
 

@@ -20,7 +20,9 @@ _INITIALS = [{"y", "n"}, {"s", "n"}, {"t", "f"}, {"m", "f"}]
 
 
 def _is_ordinary_word(spellings: Collection[str]) -> bool:
-    words = [word for spelling in spellings for word in re.findall(r"[^\W\d_]+", spelling)]
+    most = max(spelling.count(" ") for spelling in spellings)  # "NewYork" is two words
+    spaced = [spelling for spelling in spellings if spelling.count(" ") == most]
+    words = [word for spelling in spaced for word in re.findall(r"[^\W\d_]+", spelling)]
     regular = all(word.isupper() or word[1:] == word[1:].lower() for word in words)
     first = min(spellings)
     return regular and (sum(map(str.isalpha, first)) > 2 or first.lower() in _SHORT_WORDS)

@@ -8,14 +8,16 @@ __all__ = ['read_workbook']
 # %% ../../../nbs/data/96_workbooks.ipynb #2eeab5c0
 import datetime
 import io
+import math
 import zipfile
 from typing import Any
 
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from ..limits import check_limit
 from ..opening import check_file_size
-from .columns import Column, Sheet, column_of, tidy
+from .columns import Column, Sheet, column_of, column_of_numbers, tidy
 from .layout import HEAD, Layout
 from ..variables import listing
 
@@ -26,14 +28,13 @@ def _text(cell: Any, mark: str) -> str:
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, float):
-        text = repr(cell).removesuffix(".0")
-        return (text + "0" if text[-4:-3] == "." and "e" not in text else text).replace(
-            ".", mark
-        )
+        return repr(cell).removesuffix(".0").replace(".", mark)
     return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
 
 # %% ../../../nbs/data/96_workbooks.ipynb #40434471
 def _cells(sheet: Any) -> list[list[Any]]:
+    size, advice = math.prod(k + 1 for k in sheet.end), "Delete the cells far from the table"
+    check_limit("table_cells", size, f"The sheet {sheet.name!r}", advice)
     rows = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:
@@ -53,6 +54,7 @@ def _chosen_cells(book: CalamineWorkbook, name: str | None, merges: bool) -> lis
     )
     sheets = (book.get_sheet_by_name(own, load_merged_cells=merges) for own in names)
     filled = [sheet for sheet in sheets if sheet.height]
+    filled = [sheet for sheet in filled if min(sheet.height, sheet.width) > 1] or filled
     if len(filled) > 1:
         choices = listing(sheet.name for sheet in filled)
         raise ValueError(f"Several sheets hold data; pass sheet= one of {choices}.")
@@ -78,10 +80,10 @@ def _open(content: bytes, name: str | None) -> list[list[Any]]:
 
 # %% ../../../nbs/data/96_workbooks.ipynb #8b24c134
 def _column(cells: tuple[Any, ...], mark: str, as_text: bool) -> Column:
-    kinds = set(map(type, cells))
-    if kinds == {float} and not as_text:
-        return Column(np.zeros(len(cells), np.int8), ["0"], np.array(cells))
-    return column_of([_text(cell, mark) for cell in cells])
+    if set(map(type, cells)) == {float} and not as_text:
+        return column_of_numbers(cells)
+    stored_fraction = any(type(cell) is float and cell % 1 for cell in cells)
+    return column_of([_text(cell, mark) for cell in cells], mark if stored_fraction else "")
 
 
 def read_workbook(content: bytes, layout: Layout, name: str | None, marks: str) -> Sheet:
