@@ -19,6 +19,7 @@ from .graph import topological_order
 from .network import BayesNet
 from ..data.checks import check_integer
 from ..data.encoding import Cases
+from ..data.limits import check_limit
 from ..data.variables import Codes, code_type
 
 # %% ../../nbs/bn/25_sampling.ipynb #73d5ab00
@@ -108,6 +109,7 @@ def check_network(name: str, value: Any) -> BayesNet:
 def sample_cases(net: BayesNet, n: int, seed: Seed = None) -> Cases:
     """`n` independent cases drawn from a network, as codes."""
     variables, n = check_network("net", net).variables, check_integer("n", n)
+    check_limit("sample_cells", n * len(variables), f"A sample of {n:,} cases", "Lower n")
     bits = np.random.PCG64(random_stream(seed, "sample").integers(2**63))
     codes = np.empty((len(variables), n), code_type(max(len(v.states) for v in variables)))
     for i in topological_order(net.parents):

@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .graph import Parents, arcs_of
-from .network import BayesNet, table_shape
+from .network import BayesNet
 from .sampling import Seed, check_network, random_stream, sample_cases
 from ..data.checks import check_integer, check_probability
 from ..data.counting import count_table
 from ..data.encoding import Cases
-from ..data.limits import check_limit, limits
+from ..data.limits import check_limit
 from ..data.variables import Variable
 
 # %% ../../nbs/bn/27_simulation.ipynb #c1c3cf7a
@@ -92,10 +92,15 @@ def change_arcs(parents: list[set[int]], p_change: float, rng: np.random.Generat
             parents[parent].add(child)
 
 # %% ../../nbs/bn/27_simulation.ipynb #861c9643
+def _check_parents(count: int) -> None:
+    check_limit("table_cells", 2**count, f"A node with {count} parents", "Lower p_add")
+
+# %% ../../nbs/bn/27_simulation.ipynb #ae29568c
 def add_arcs(
     parents: list[set[int]], gold: Parents, p_add: float, rng: np.random.Generator
 ) -> None:
     """Join each pair of nodes that `gold` leaves apart with probability `p_add`, in place."""
+    _check_parents(int(p_add * (len(gold) - 1) / 2))  # the average, before any work is done
     winners = []
     for a in range(len(gold)):
         tickets, coins = rng.random((2, a))
@@ -106,9 +111,7 @@ def add_arcs(
         if is_ancestor(parents, child, parent):
             parent, child = child, parent
         parents[child].add(parent)
-        if 2 ** len(parents[child]) > limits.table_cells:  # stop early on a hopeless job
-            what = f"A node with {len(parents[child])} parents"
-            check_limit("table_cells", 2 ** len(parents[child]), what, "Lower p_add")
+        _check_parents(len(parents[child]))
 
 # %% ../../nbs/bn/27_simulation.ipynb #e9c6384b
 def table_from_experience(
@@ -150,7 +153,7 @@ def perturb(
     change_arcs(damaged, p_change, for_changes)
     add_arcs(damaged, gold, check_probability("p_add", p_add), for_additions)
     parents = [own if set(own) == new else sorted(new) for own, new in zip(gold, damaged)]
-    cells = sum(math.prod(table_shape(net.variables, i, own)) for i, own in enumerate(parents))
+    cells = sum(math.prod(net.sizes[j] for j in (i, *own)) for i, own in enumerate(parents))
     check_limit("table_cells", cells, "The start network", "Lower p_add")
     experience = sample_cases(net, 4000, for_tables)
     tables = {

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from ..bn.distances import cross_entropy, structural_difference
 from ..bn.experiment import Experiment
@@ -49,22 +50,6 @@ def draw_experiment(
     return draw_comparison(panels, layout=layout, max_nodes=max_nodes, axes=axes)
 
 # %% ../../nbs/plots/43_experiments.ipynb #259b346b
-def plot_spread(ax: Axes, runs: pd.DataFrame, x: str, y: str, label: str, k: int) -> None:
-    """Plot the median of `y` against `x` as the k-th series, with the middle half of the runs."""
-    numeric = pd.api.types.is_numeric_dtype(runs[x]) and runs[x].notna().all()
-    groups = runs.groupby(x if numeric else runs[x].map(_shown), sort=numeric)[y]
-    low, middle = groups.quantile(0.25, interpolation="lower"), groups.median()
-    high, style = groups.quantile(0.75, interpolation="higher"), series_style(k)
-    if numeric:
-        ax.plot(middle.index, middle, label=label, **style)
-        ax.fill_between(middle.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
-    else:  # names have no order, so no line joins them
-        at, bars = np.arange(len(middle)) + 0.08 * k, [middle - low, high - middle]
-        ax.errorbar(at, middle, bars, label=label, capsize=4, **style | {"linestyle": "none"})
-        ax.set_xticks(range(len(middle)), middle.index)
-        ax.margins(x=0.2)
-
-# %% ../../nbs/plots/43_experiments.ipynb #b82e8fd3
 _NAMES = {
     "n_cases": "cases",
     "n_nodes": "nodes",
@@ -84,9 +69,36 @@ def _shown(value: Any) -> str:
     return "default" if pd.isna(value) else literal(value)
 
 
-def _scale(values: pd.Series) -> str:
-    numeric = pd.api.types.is_numeric_dtype(values) and values.notna().all()
-    return "log" if numeric and 0 < 30 * values.min() < values.max() else "linear"
+def _is_numeric(values: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(values) and values.notna().all()
+
+
+def _dress(ax: Axes, xs: pd.Series, ys: pd.Series) -> None:
+    ax.set(xlabel=_title(xs.name), ylabel=_title(ys.name))
+    for axis, values in (("x", xs), ("y", ys)):
+        counts = pd.api.types.is_integer_dtype(values)
+        wide = _is_numeric(values) and 0 < 30 * values.min() < values.max()
+        if wide and not (counts and axis == "y"):
+            ax.set(**{f"{axis}scale": "log"})
+        elif counts:
+            getattr(ax, f"{axis}axis").set_major_locator(MaxNLocator("auto", integer=True))
+
+# %% ../../nbs/plots/43_experiments.ipynb #b82e8fd3
+def plot_spread(ax: Axes, runs: pd.DataFrame, x: str, y: str, label: str, k: int) -> None:
+    """Plot the median of `y` against `x` as the k-th series, with the middle half of the runs."""
+    numeric = _is_numeric(runs[x])
+    groups = runs.groupby(x if numeric else runs[x].map(_shown), sort=numeric)[y]
+    low, middle = groups.quantile(0.25, interpolation="lower"), groups.median()
+    high, style = groups.quantile(0.75, interpolation="higher"), series_style(k)
+    if numeric:
+        ax.plot(middle.index, middle, label=label, **style)
+        ax.fill_between(middle.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
+    else:  # names have no order, so no line joins them
+        at, bars = np.arange(len(middle)) + 0.08 * k, [middle - low, high - middle]
+        style["linestyle"] = "none"
+        ax.errorbar(at, middle, bars, label=label, capsize=4, **style)
+        ax.set_xticks(range(len(middle)), middle.index)
+        ax.margins(x=0.2)
 
 # %% ../../nbs/plots/43_experiments.ipynb #591543d6
 def plot_study(
@@ -126,13 +138,8 @@ def plot_study(
     for panel, measure in zip(axes, measures):
         for k, (name, runs) in enumerate(results.groupby(np.array(names), sort=False)):
             plot_spread(panel, runs, x, measure, name, k)
-        panel.set(xlabel=_title(x), ylabel=_title(measure))
-        if _scale(results[x]) == "log":
-            panel.set_xscale("log")
-        if pd.api.types.is_integer_dtype(results[measure]):
-            panel.locator_params("y", integer=True)
-        else:
-            panel.set_yscale(_scale(results[measure]))
-    if others:
-        axes[0].legend()
+        _dress(panel, results[x], results[measure])
+    if others:  # beside the panels of a new picture, where it hides no curve
+        place = {} if ax else {"loc": "outside upper center", "ncols": 3, "frameon": False}
+        (ax or axes[0].figure).legend(*axes[0].get_legend_handles_labels(), **place)
     return axes[0].figure

@@ -107,10 +107,17 @@ def sweep(rows: Rows, behind: Rows, ahead: Rows, place: list[int]) -> None:
                 row[k], row[k + 1], place[a], place[b] = b, a, k + 1, k
 
 # %% ../../nbs/plots/47_layout.ipynb #d6b8ed2c
-def _untangle(rows: Rows, above: Rows, below: Rows) -> Rows:
+def _interleaved(row: list[int], n_nodes: int) -> list[int]:
+    kinds = [i for i in row if i < n_nodes], [i for i in row if i >= n_nodes]
+    along = {item: (k + 0.5) / len(kind) for kind in kinds for k, item in enumerate(kind)}
+    return sorted(row, key=along.__getitem__)
+
+
+def _untangle(rows: Rows, above: Rows, below: Rows, n_nodes: int) -> Rows:
     rng, place = np.random.default_rng(0), [0] * len(above)
     fewest, best = np.inf, rows
     for _ in range(max(1, min(len(above) // 4, 1200 // len(above)))):
+        rows = [_interleaved(row, n_nodes) for row in rows]
         for turn in range(4):
             sweep(*((rows[::-1], below, above) if turn % 2 else (rows, above, below)), place)
             total = 0
@@ -151,7 +158,7 @@ def _spread_ports(chains: Rows, x: Points, half: Points) -> dict[tuple[int, int]
             (True, chain[::-1], chain[0]),
         ):
             sides.setdefault((node, top), []).append((x[after] - x[node], far))
-    ports = {}
+    ports: dict[tuple[int, int], float] = {}
     for (node, _), arcs in sides.items():
         (leans, others), reach = zip(*sorted(arcs)), half[node] - 3
         offsets = np.arange(len(arcs)) * min(12, 2 * reach / max(1, len(arcs) - 1))
@@ -181,7 +188,7 @@ def _arrange(parents: Parents, layer: list[int], boxes: Points, panel: Points) -
     for a, b in (pair for chain in chains for pair in pairwise(chain)):
         links[a, b] = 1 + (a >= n) + (b >= n)  # long arcs pull harder, to stay straight
     above, below = ([np.flatnonzero(own).tolist() for own in side] for side in (links.T, links))
-    rows = _untangle(rows, above, below)
+    rows = _untangle(rows, above, below, n)
 
     gap = GAP + min(22, spare[0] / np.bincount(layer).max())
     passing = np.bincount(items) - np.bincount(layer)
@@ -192,8 +199,15 @@ def _arrange(parents: Parents, layer: list[int], boxes: Points, panel: Points) -
 
     heights = np.zeros(len(rows))
     np.maximum.at(heights, layer, boxes[:, 1])
-    drop = DROP + min(11 + least[0] / 50, spare[1] / max(1, len(rows) - 1))
-    bottoms = BORDER - drop + (heights + drop).cumsum()
+    # Arcs that fan out widely need more height, or they would run along the boxes.
+    spans = np.zeros(len(rows))
+    np.maximum.at(spans, items, (np.abs(x[:, None] - x) * (links > 0)).max(axis=0))
+    extra = np.append(0, np.clip(spans[1:] / 3.5, 14, 90))
+    bottoms = (
+        BORDER
+        - DROP
+        + (heights + DROP + extra * min(1, spare[1] / (extra.sum() or 1))).cumsum()
+    )
     centres = np.column_stack([x[:n], (bottoms - heights / 2)[layer]])
     levels = np.column_stack([bottoms - heights, bottoms])
     lanes = {(c[0], c[-1]): {items[i]: x[i] for i in c[1:-1]} for c in chains if len(c) > 2}

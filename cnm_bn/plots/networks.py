@@ -124,13 +124,13 @@ def draw_with_pens(
     scale = prepare(ax, layout)
     draw_nodes(ax, layout, scale)
     if title:
-        ax.set_title(literal(title), y=1, pad=2)
+        ax.set_title(literal(title), y=1, pad=2, size=11)
     return draw_visible_arcs(ax, layout, nodes, pens, scale)
 
 
 def room_in(ax: Axes | None) -> Size:
     """The size to lay a network out for."""
-    return (9, 9) if ax is None else panel_size(ax)
+    return (9.5, 10.5) if ax is None else panel_size(ax)
 
 # %% ../../nbs/plots/40_networks.ipynb #0daefcf4
 def draw_network(
@@ -208,7 +208,7 @@ def draw_comparison(
         layout = layout_of_part(nodes, influences(gold), max_nodes, size)
     if axes is None:
         titles = [line for title in networks for line in str(title).split("\n")]
-        width = max(4.5, 0.1 * len(networks) * max(map(len, titles)))
+        width = max(4.5, 0.09 * len(networks) * max(map(len, titles)))
         lines = max(str(title).count("\n") for title in networks) + 1 + marks
         picture, axes = new_panels(layout, len(networks), (width, 0.3 * lines))
         if marks:
