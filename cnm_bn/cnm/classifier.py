@@ -19,8 +19,8 @@ from .published import PublishedModel, counts_from_record, counts_record
 from .streaming import add_chunk, no_counts, view_counts, without_columns
 from ..data.encoding import Cases
 
-# %% ../../nbs/cnm/32_classifier.ipynb #721409b3
-class _Settings(PublishedModel):
+# %% ../../nbs/cnm/32_classifier.ipynb #9b40a96b
+class _CrispModel(PublishedModel):
     def __init__(
         self,
         max_order: int = 3,
@@ -45,8 +45,8 @@ class _Settings(PublishedModel):
     def _firings(self, cases: Cases) -> Firings:
         return self._crisp_firings(cases)[0]
 
-# %% ../../nbs/cnm/32_classifier.ipynb #235d0603
-class _Streamer(_Settings):
+# %% ../../nbs/cnm/32_classifier.ipynb #53af070a
+class _Streamer(_CrispModel):
     _stream: Counts  # by raw value, for columns whose reading may still change
 
     def partial_fit(
@@ -90,7 +90,7 @@ class _Streamer(_Settings):
         self._remember(columns, named, labels, counts.variables)
         return self
 
-# %% ../../nbs/cnm/32_classifier.ipynb #5c707b83
+# %% ../../nbs/cnm/32_classifier.ipynb #e144c55c
 class _Saver(_Streamer):
     def _learned(self) -> dict[str, Any]:
         # The values of an ignored column may be people's names: they stay out of the file.
@@ -103,7 +103,7 @@ class _Saver(_Streamer):
         stream = learned["stream"]
         self._stream = self._counts if stream is None else counts_from_record(stream)
 
-# %% ../../nbs/cnm/32_classifier.ipynb #78e5220f
+# %% ../../nbs/cnm/32_classifier.ipynb #5d34e75e
 class CNMClassifier(_Saver):
     """The Combinatorial Neural Model as published: the strongest rule that fires decides.
 

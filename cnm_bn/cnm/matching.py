@@ -8,6 +8,7 @@ __all__ = ['first_firing', 'all_firings', 'RuleBook', 'rank']
 # %% ../../nbs/cnm/93_matching.ipynb #2f478034
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -131,8 +132,8 @@ class RuleBook:
         labels = np.unique(rules.labels).tolist()
         return {label: rules.take(np.flatnonzero(rules.labels == label)) for label in labels}
 
-    def in_words(self, neurons: Neurons) -> tuple[Array, Array]:
-        """The conditions of some neurons, as (column, value) pairs and as text."""
+    def in_words(self, neurons: Neurons) -> tuple[Any, Any]:
+        """Two arrays: the conditions of some neurons as (column, value) pairs and as text."""
         pair_of = np.fromiter(self.pairs, object)
         text_of = np.fromiter((rule_text((pair,)) for pair in self.pairs), object)
         conditions, texts = np.empty((2, len(neurons)), object)

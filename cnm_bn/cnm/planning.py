@@ -101,7 +101,8 @@ def _prices(job: Job) -> tuple[Array, Array, Array]:
     in_a_case = np.clip((rows.sum() - np.cumsum(rows)) / n_cases, 1, max(1, n_columns - 1))
     term = paths = np.ones(len(rows))  # combinations in one case that begin with this input
     for k in range(1, job.max_order):
-        term = term * np.maximum(in_a_case - k + 1, 0) / k
+        # Past the pairs, cases thin out and every way slows down beside its fixed costs.
+        term = term * np.maximum(in_a_case - k + 1, 0) / k * (2 if k > 2 else 1)
         paths = paths + term
 
     def candidates(n_inputs: Array, n_rows: Array | int) -> Array:

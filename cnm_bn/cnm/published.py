@@ -8,6 +8,7 @@ __all__ = ['surviving', 'PublishedModel', 'counts_record', 'counts_from_record']
 # %% ../../nbs/cnm/94_published.ipynb #27b64426
 import copy
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -110,7 +111,7 @@ class _Reasoner(_Pruner):
         rule = (np.cumsum(in_use) - 1)[rule]
         conditions, texts = self._book.in_words(fired)
         weights = self._book.weights(fired)[rule]
-        return Firings(case, rule, weights, conditions, fired.labels), fired
+        return Firings(case, rule, weights, conditions, fired.labels, texts), fired
 
 # %% ../../nbs/cnm/94_published.ipynb #f06bf645
 class _Reporter(_Reasoner):
@@ -132,7 +133,7 @@ class _Reporter(_Reasoner):
         conditions, texts = self._book.in_words(rules)
         hits = rules.hits.astype(np.result_type(rules.hits, np.int64))
         labels, weights = self.classes_[rules.labels], self._book.weights(rules)
-        return rule_table(conditions, labels, weights, hits, rules.matches, totals.sum())
+        return rule_table(conditions, labels, weights, hits, rules.matches, totals.sum(), texts)
 
     def to_network(self, most: int | None = None) -> Network:
         """The pruned network in the form that the case-by-case algorithms give.
@@ -195,4 +196,4 @@ def counts_record(counts: Counts) -> dict[str, Any]:
 
 def counts_from_record(record: dict[str, Any]) -> Counts:
     """The counts that `counts_record` described."""
-    return Counts(**record | {"neurons": Neurons(**record["neurons"])})
+    return replace(Counts(**record), neurons=Neurons(**record["neurons"]))

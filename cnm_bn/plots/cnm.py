@@ -55,6 +55,9 @@ def _number(value: float) -> str:
     return text.replace("-", "−") if value else "0"
 
 # %% ../../nbs/plots/20_cnm.ipynb #e6b8f82a
+_MARGIN = 16  # points above and below the layers, for the headings and the note
+
+
 class _Layer:
     """A column of labelled boxes between `left` and `right`, in axes fractions."""
 
@@ -68,7 +71,10 @@ class _Layer:
         size: float,
     ) -> None:
         self.left, self.right = left, right
-        self.y = 0.93 - 0.88 * (np.arange(len(names)) + 0.5) / max(1, len(names))
+        margin = _MARGIN * ax.figure.dpi / 72 / ax.bbox.height
+        self.y = (
+            1 - margin - (1 - 2 * margin) * (np.arange(len(names)) + 0.5) / max(1, len(names))
+        )
         corners = [(left, -0.5), (right, -0.5), (right, 0.5), (left, 0.5)]
         self.boxes = PolyCollection(
             [[(x, y + side * height) for x, side in corners] for y in self.y], zorder=3
@@ -154,16 +160,16 @@ def _place(ax: Any, names: Sequence[Sequence[str]]) -> list[_Layer]:
     """Three layers across the axes, under their headings."""
     width, height = ax.bbox.size * 72 / ax.figure.dpi  # in points
     ems = np.array([0.62 * max(map(len, layer), default=2) + 1.2 for layer in names])
-    rows = max(1, *map(len, names))
-    size = min(13, 0.88 * height / rows / 1.3, 0.78 * width / ems.sum())
+    pitch = (height - 2 * _MARGIN) / max(1, *map(len, names))
+    size = min(13, pitch / 1.35, 0.78 * width / ems.sum())
     first, middle, last = ems * size / width
     start = first + 0.62 * (1 - first - middle - last)
     spans = [(0.003, first), (start, start + middle), (1 - last, 0.997)]
-    box = min(1.9 * size / height, 0.88 / rows * 0.88)
+    box = min(1.9 * size, 0.88 * pitch) / height
     style = {"va": "top", "color": GREY, "size": min(11, width / 32), "in_layout": False}
-    ax.text(0, 0.99, "inputs", ha="left", **style)
-    ax.text(min(start + middle / 2, 0.62), 0.99, "combinations", ha="center", **style)
-    ax.text(1, 0.99, "hypotheses", ha="right", **style)
+    ax.text(0, 1, "inputs", ha="left", **style)
+    ax.text(min(start + middle / 2, 0.62), 1, "combinations", ha="center", **style)
+    ax.text(1, 1, "hypotheses", ha="right", **style)
     return [_Layer(ax, *span, layer, box, size) for span, layer in zip(spans, names)]
 
 # %% ../../nbs/plots/20_cnm.ipynb #11f6ba22
@@ -240,7 +246,7 @@ def draw_cnm(
     layout = layout or network
     if ax is None:
         rows = min(check_integer("most", most, least=1), len(layout.accumulators))
-        _, ax = new_picture(7.5, max(2.6, 0.8 + 0.235 * rows))
+        _, ax = new_picture(7.5, max(2.6, 0.8 + 0.24 * rows))
         ax.figure.set_layout_engine("none")
         ax.set_position(
             (0.01, 0.01, 0.98, 0.98 - bool(title) * 0.35 / ax.figure.get_figheight())
