@@ -14,7 +14,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..cnm.estimator import rule_text
-from .page import Page, pixels_wide, squeezed
+from .page import Page, pixels_wide, rule_axes, squeezed
 from .style import GREY, INK, series_style
 
 # %% ../../nbs/plots/63_pruning_panels.ipynb #d33d74d9
@@ -81,7 +81,7 @@ def _chart(
     heights: Mapping[float, str],
 ) -> None:
     page, levels = Page(ax), next(iter(curves.values())).index
-    left, top, right, bottom = 58, 62, page.width - 18, page.height - 46
+    left, top, right, bottom = box = 60, 62, page.width - 18, page.height - 46
 
     def across(level: Any) -> Any:
         return left + (right - left) * np.log(level) / np.log(levels.max())
@@ -90,23 +90,14 @@ def _chart(
         return bottom - (bottom - top) * value / max(heights)
 
     x, now = across(levels.to_numpy()), levels.get_loc(threshold)
-    rules = [
-        (left, top, left, bottom),
-        (left, bottom, right, bottom),
-        (x[now], top, x[now], bottom),
-    ]
-    for tick in _ticks(levels.max()):
-        page.write(across(tick), bottom + 16, _brief(tick), "centre", _SIZE)
-        rules.append((across(tick), bottom, across(tick), bottom + 5))
-    for value, label in heights.items():
-        page.write(left - 11, down(value), label, "right", _SIZE)
-    page.write((left + right) / 2, bottom + 36, "threshold", "centre", _SIZE)
-    page.boxes(rules, edgecolor=INK, linewidth=1)
+    ticks = {across(tick): _brief(tick) for tick in _ticks(levels.max())}
+    rule_axes(page, box, ticks, {down(v): label for v, label in heights.items()}, "threshold")
+    page.boxes([(x[now], top, x[now], bottom)], edgecolor=INK, linewidth=1)
     for k, (name, curve) in enumerate(curves.items()):
-        y, style = 12 + 22 * k, series_style(k) | {"markersize": 12 - 4 * k}
-        ax.plot(x, down(curve.to_numpy()), markevery=[now], **style)
-        ax.plot([6, 22, 38], [y] * 3, markevery=[1], **style)
-        page.write(46, y, f"{name} {text(curve.iloc[now])}", size=_SIZE)
+        y, size, style = 12 + 22 * k, 12 - 4 * k, series_style(k)
+        ax.plot(x, down(curve.to_numpy()), markevery=[now], markersize=size, **style)
+        ax.plot([6, 22, 38], [y] * 3, markevery=[1], markersize=size, **style)
+        page.write(46, y, f"{name} {text(curve.iloc[now])}", size=12)
 
 # %% ../../nbs/plots/63_pruning_panels.ipynb #84fe75da
 def draw_shares(curve: pd.DataFrame, threshold: int, *, ax: Axes) -> None:
