@@ -55,16 +55,7 @@ def sampling(name: str, n: int) -> Row:
         pgmpy = BayesianModelSampling(BIFReader(str(path_of(name))).get_model())
         contenders["pyAgrum"] = with_pyagrum
         contenders["pgmpy"] = partial(pgmpy.forward_sample, n, show_progress=False)
-    return race("sample", f"{name}, {n:,} rows", contenders, budget=1, timeout=40)
-
-
-def in_r(net: BayesNet) -> str:
-    """R code for a network's structure."""
-    families = (
-        f"[{node}{'|' * bool(own)}{':'.join(net.nodes[p] for p in own)}]"
-        for node, own in zip(net.nodes, net.parents)
-    )
-    return f"bnlearn::model2network(paste0({','.join(chr(10) + repr(f) for f in families)}))"
+    return race("sample", f"{name}, {n:,} rows", contenders, budget=1, timeout=60)
 
 
 def distances(name: str, folder: Path) -> list[Row]:
@@ -74,12 +65,9 @@ def distances(name: str, folder: Path) -> list[Row]:
     other.save(saved := folder / f"{name}.bif")
     p, q = gum.loadBN(str(path_of(name))), gum.loadBN(str(saved))
     size, (x, y, *known) = f"{name}, {len(gold.nodes)} nodes", gold.nodes[::2][:4]
-    setup = f"p <- bn.net(net); q <- {in_r(other)}"
-    bnlearn = partial(run_bnlearn, network=path_of(name), setup=setup)
-    entropy: dict[str, Job] = {
-        OURS: partial(cross_entropy, gold, other),
-        "bnlearn": partial(bnlearn, "KL(net, fit)", setup=f"fit <- read.bif('{saved}')"),
-    }
+    setup = f"p <- bn.net(net); q <- bn.net(read.bif('{saved}'))"
+    bnlearn = partial(run_bnlearn, network=path_of(name), setup=setup, timeout=7)
+    entropy: dict[str, Job] = {OURS: partial(cross_entropy, gold, other)}
     if math.prod(gold.sizes) < 10**6:  # pyAgrum's exact method sums over every case
         entropy["pyAgrum"] = lambda: gum.ExactBNdistance(p, q).compute()
     jobs: dict[str, dict[str, Job]] = {
@@ -110,7 +98,7 @@ def bootstrap(name: str, n: int, resamples: int) -> Row:
         "bnlearn": partial(run_bnlearn, f"boot.strength(data, R={resamples}, {arguments})", data=data),
     }
     size = f"{name}, {n:,} rows, {resamples} resamples"
-    return race("bootstrap_arcs", size, contenders, repeats=1, timeout=40)
+    return race("bootstrap_arcs", size, contenders, repeats=1)
 
 
 def without_peers() -> list[Row]:

@@ -24,7 +24,7 @@ def one_node(probabilities):
     return BayesNet({"x": range(len(probabilities))}, [], {"x": probabilities})
 
 
-@pytest.mark.parametrize("n", [400, 200_000])
+@pytest.mark.parametrize("n", [400, 2500, 200_000])
 def test_whole_cases_follow_the_joint_distribution(n):
     net = random_network(4, max_states=3, arc_probability=0.7, seed=5)
     terms = [x for i, t in enumerate(net.arrays) for x in (t, [*net.parents[i], i])]
@@ -69,7 +69,7 @@ def test_samples_keep_labels_and_extend_one_another():
     net = datasets.child()
     large = sample(net, 30_000, seed=3)
     assert {node: tuple(large[node].cat.categories) for node in large} == net.states
-    for n in (0, 1, 9, 700):
+    for n in (0, 1, 700, 2001, 2500):
         pd.testing.assert_frame_equal(sample(net, n, seed=3), large.head(n))
     assert not sample(net, 50).equals(sample(net, 50))
 

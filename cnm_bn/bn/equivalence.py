@@ -6,18 +6,28 @@
 __all__ = ['nodes_of', 'd_separated', 'compelled_parents', 'EquivalenceClass', 'equivalence_class']
 
 # %% ../../nbs/bn/35_equivalence.ipynb #d75ad328
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from .graph import Arc, Parents, arcs_of, as_arcs, parents_of, topological_order
+from .network import BayesNet
 from ..data.variables import Label, listing
 
 # %% ../../nbs/bn/35_equivalence.ipynb #0a2292c3
 def nodes_of(structure: Any, argument: str = "structure") -> tuple[Label, ...]:
     """A network's nodes or, for a bare list of arcs, their ends in order of appearance."""
-    ends = (end for arc in as_arcs(structure, argument) for end in arc)
-    return tuple(dict.fromkeys([*getattr(structure, "nodes", ()), *ends]))
+    if hasattr(structure, "nodes"):
+        return tuple(structure.nodes)
+    return tuple(dict.fromkeys(end for arc in as_arcs(structure, argument) for end in arc))
+
+
+def _graph(structure: Any) -> tuple[tuple[Label, ...], Parents]:
+    if isinstance(structure, BayesNet):
+        return structure.nodes, structure.parents
+    arcs = as_arcs(structure, "structure")
+    nodes = nodes_of(structure if hasattr(structure, "nodes") else arcs)
+    return nodes, parents_of(arcs, nodes, "structure")
 
 
 def _node_set(argument: str, value: Any, nodes: tuple[Label, ...]) -> set[int]:
@@ -49,18 +59,20 @@ def d_separated(structure: Any, x: Any, y: Any, given: Any = ()) -> bool:
     """
     import networkx as nx
 
-    nodes = nodes_of(structure)
+    nodes, parents = _graph(structure)
     named = {"x": x, "y": y, "given": () if given is None else given}
     xs, ys, known = (_node_set(argument, value, nodes) for argument, value in named.items())
     if not (xs and ys):
         raise ValueError("x and y must each name at least one node.")
     if twice := [nodes[i] for i in sorted(xs & ys | xs & known | ys & known)]:
         raise ValueError(f"Name {listing(twice)} in only one of x, y and given.")
-    graph = nx.DiGraph(dict(enumerate(parents_of(structure, nodes, "structure")))).reverse()
+    graph = nx.DiGraph()
+    graph.add_nodes_from(range(len(nodes)))
+    graph.add_edges_from(arcs_of(parents, range(len(nodes))))
     return nx.is_d_separator(graph, xs, ys, known)
 
 # %% ../../nbs/bn/35_equivalence.ipynb #80c71a43
-def compelled_parents(parents: Parents, known: Parents) -> list[set[int]]:
+def compelled_parents(parents: Parents, known: Sequence[Iterable[int]]) -> list[set[int]]:
     """For each node, the parents that it has in every equivalent network with the `known` ones."""
     joined = [set(own) for own in parents]
     for child, own in enumerate(parents):
@@ -76,14 +88,9 @@ def compelled_parents(parents: Parents, known: Parents) -> list[set[int]]:
         return bool(arrows[a] - joined[b] or in_chain or in_v_structures(lined))
 
     arrows = [in_v_structures(set(own)).union(fixed) for own, fixed in zip(parents, known)]
-    changed = True
-    while changed:
-        changed = False
-        for b in topological_order(parents):
-            for a in parents[b]:
-                if a not in arrows[b] and is_forced(a, b):
-                    arrows[b].add(a)
-                    changed = True
+    for b in topological_order(parents):  # the rules look only at arcs into b and its parents
+        while forced := [a for a in parents[b] if a not in arrows[b] and is_forced(a, b)]:
+            arrows[b].update(forced)
     return arrows
 
 # %% ../../nbs/bn/35_equivalence.ipynb #c4d51c40
@@ -106,11 +113,9 @@ def equivalence_class(structure: Any, known: Any = None) -> EquivalenceClass:
         >>> equivalence_class([("rain", "wet")])
         EquivalenceClass(directed=(), undirected=(('rain', 'wet'),))
     """
-    arcs, nodes = as_arcs(structure, "structure"), nodes_of(structure)
-    parents, given = parents_of(arcs, nodes, "structure"), set(as_arcs(known, "known"))
-    fixed = compelled_parents(parents, parents_of([a for a in arcs if a in given], nodes))
-    directed = set(arcs_of([sorted(own) for own in fixed], nodes))
-    return EquivalenceClass(
-        tuple(arc for arc in arcs if arc in directed),
-        tuple(arc for arc in arcs if arc not in directed),
-    )
+    (nodes, parents), given = _graph(structure), set(as_arcs(known, "known"))
+    sure = [[a for a in own if (nodes[a], b) in given] for b, own in zip(nodes, parents)]
+    fixed = compelled_parents(parents, sure)
+    directed = arcs_of([sorted(arrows) for arrows in fixed], nodes)
+    lines = [[a for a in own if a not in arrows] for own, arrows in zip(parents, fixed)]
+    return EquivalenceClass(directed, arcs_of(lines, nodes))
