@@ -24,7 +24,7 @@ from ..data.checks import check_integer, check_probability
 from ..data.variables import Label, listing
 from .ink import Pen, draw_arcs, draw_nodes, new_panels, panel_size, prepare
 from .layout import Layout, Size, layered_layout
-from .style import BLUE, GREEN, GREY, RED, Picture, literal
+from .style import BLUE, GREEN, GREY, PURPLE, RED, Picture, literal
 
 # %% ../../nbs/plots/40_networks.ipynb #ba0d19a3
 def influences(structure: Any) -> dict[Arc, float]:
@@ -219,7 +219,7 @@ def draw_comparison(
     return picture
 
 # %% ../../nbs/plots/40_networks.ipynb #693fbc6f
-LINE = Pen(BLUE, 1.6, (0, (4, 1.5)), arrow=False)
+LINE = Pen(PURPLE, 2.2, arrow=False)
 
 
 def draw_equivalence_class(
