@@ -380,3 +380,13 @@ def test_bad_trapezoid(corners):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_fuzzy_passes_the_estimator_checks():
     check_estimator(FuzzyCNMClassifier(max_order=2))
+
+
+def test_a_stream_may_begin_with_one_measurement():
+    X, y = pd.DataFrame({"x": [3.7, 1.5, 2.5, 8.5, 9.5, 7.25]}), [0, 0, 0, 1, 1, 1]
+    assert in_chunks(CNMClassifier(), X, y, 1).rules().equals(CNMClassifier().fit(X, y).rules())
+
+
+def test_the_file_holds_the_model_as_fitted(tmp_path):
+    model = CNMClassifier().fit(*split(datasets.patients())).set_params(threshold=2)
+    assert reloaded(model, tmp_path / "model.json").rules().equals(model.rules())

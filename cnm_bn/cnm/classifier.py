@@ -11,11 +11,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .counting import count_neurons
 from .estimator import Firings, check_training, class_array
 from .matching import first_firing
 from .neurons import Array, Counts
-from .published import PublishedModel, counts_from_record, counts_record
+from cnm_bn.cnm.published import (
+    PublishedModel,
+    check_pruning,
+    counts_from_record,
+    counts_record,
+)
 from .streaming import add_chunk, no_counts, view_counts, without_columns
 from ..data.encoding import Cases
 
@@ -68,7 +72,7 @@ class _Streamer(_CrispModel):
             >>> CNMClassifier().partial_fit(X[:2], y[:2]).partial_fit(X[2:], y[2:]).n_rules_
             10
         """
-        self._check_settings()
+        pruning = check_pruning(self)
         if hasattr(self, "classes_"):
             chunk = check_training(self._align(X), y, sample_weight)
             columns, named, seen = self._columns, self._named, self.classes_.tolist()
@@ -77,15 +81,11 @@ class _Streamer(_CrispModel):
             chunk = check_training(X, y, sample_weight)
             columns, named, seen = tuple(chunk.frame.columns), chunk.named, []
             past = no_counts(columns, self.max_order)
-        if past.max_order != self.max_order:
-            raise ValueError(
-                f"max_order was {past.max_order} for the earlier chunks; keep it so."
-            )
         declared = [] if classes is None else pd.Series(list(classes)).tolist()
         labels = class_array([*seen, *chunk.classes.tolist(), *declared])
-        stream, readings = add_chunk(past, seen, chunk, labels.tolist())
+        stream, readings = add_chunk(past, seen, chunk, labels.tolist(), self.max_order)
         counts = view_counts(stream, readings)
-        self._prune(counts)
+        self._prune(counts, pruning)
         self._stream = stream
         self._remember(columns, named, labels, counts.variables)
         return self
@@ -141,10 +141,8 @@ class CNMClassifier(_Saver):
         """
         training = check_training(X, y, sample_weight)
         cases = training.encode()
-        self._check_settings(cases, len(training.classes))
-        counts = count_neurons(cases, training.target, self.max_order, training.weights)
-        self._prune(counts)
-        self._stream = counts
+        self._train(training, cases)
+        self._stream = self._counts
         self._remember(
             training.frame.columns, training.named, training.classes, cases.variables
         )

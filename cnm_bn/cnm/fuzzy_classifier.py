@@ -14,7 +14,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .counting import count_neurons
 from .estimator import Firings, Training, check_target, check_training, check_weights
 from .fuzzy import Graded, Memberships, Trapezoid, as_numbers, grade
 from .neurons import Array, locate_inputs
@@ -235,11 +234,7 @@ class _Learner(_Saver):
         overlap = check_probability("overlap", self.overlap)
         variables, memberships = _find_terms(training, given, overlap)
         cases, degrees = grade(training.frame, variables, memberships)
-        self._check_settings(cases, len(training.classes))
-        graded = degrees if memberships else None
-        self._prune(
-            count_neurons(cases, training.target, self.max_order, training.weights, graded)
-        )
+        self._train(training, cases, degrees if memberships else None)
         self.memberships_ = memberships
         self._remember(training.frame.columns, training.named, training.classes, variables)
         return self

@@ -124,6 +124,9 @@ def plan(job: Job) -> tuple[int, int]:
     """Tally the inputs before the first position; share bitsets from the second onwards."""
     if job.degrees is not None:
         return len(job.rarest_first), len(job.rarest_first)
+    words = len(job.cases) // 64 + job.n_groups
+    if count_subsets(len(job.rarest_first), job.max_order) * (words + 16) < 100_000:
+        return 0, 0  # over sooner than it could be priced
     tally, own, shared = (np.append(0, np.cumsum(price)) for price in _prices(job))
     tally[1:] += 100_000 * job.max_order + 5 * job.cases.codes.size  # finding the rare inputs
     first_saving = tally - own

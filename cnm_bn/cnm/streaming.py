@@ -86,7 +86,7 @@ def _read(
     )
     column = pd.Series(values, dtype=None if declared else object).infer_objects()
     found = bin_column(variable.name, column, Binning(target, weights), alone)
-    return None if found is None else found[0]
+    return None if found is None else found[0] if found[0].cuts else variable
 
 
 def _value_tables(counts: Counts) -> list[Array]:
@@ -123,9 +123,15 @@ def _follow_column(
 
 # %% ../../nbs/cnm/95_streaming.ipynb #476c797f
 def add_chunk(
-    past: Counts, past_classes: list[Label], chunk: Training, classes: list[Label]
+    past: Counts,
+    past_classes: list[Label],
+    chunk: Training,
+    classes: list[Label],
+    max_order: int,
 ) -> tuple[Counts, Readings]:
     """The counts with a chunk added, under `classes`, and how to read each variable now."""
+    if max_order != past.max_order:
+        raise ValueError(f"max_order was {past.max_order} for the earlier chunks; keep it so.")
     if absent := [v.name for v in past.variables if v.name not in chunk.frame.columns]:
         raise ValueError(f"X has no column {listing(absent)}; it has {listing(chunk.frame)}.")
     code_of = {label: code for code, label in enumerate(classes)}
@@ -143,10 +149,10 @@ def add_chunk(
     width = code_type(max((len(variable.states) for variable in past.variables), default=0))
     codes = np.array([codes for _, _, codes in followed], width).reshape(-1, len(target))
 
-    new = count_neurons(Cases(past.variables, codes), target, past.max_order, chunk.weights)
+    new = count_neurons(Cases(past.variables, codes), target, max_order, chunk.weights)
     neurons = merge(stack([past.neurons, new.neurons]))
     advice = "Start again with a lower max_order or fewer columns"
     check_limit("neurons", len(neurons), "The network with this chunk added", advice)
     totals = totals + np.bincount(target, chunk.weights, len(classes))
-    counts = Counts(past.variables, neurons, totals, past.filled + new.filled, past.max_order)
+    counts = Counts(past.variables, neurons, totals, past.filled + new.filled, max_order)
     return counts, [reading for _, reading, _ in followed]

@@ -49,7 +49,7 @@ def threshold_curve(
     right_by_default = truth == model.classes_[model.class_count_.argmax()]
 
     rows = []
-    for level, least in zip(levels, levels - 1e-9):  # forgive rounding
+    for level, least in zip(levels, levels - 1e-12 * largest):  # forgive rounding
         covered = (deciding >= least) & (deciding > 0)
         accuracy = np.where(covered, right, right_by_default).mean()
         rows.append(
