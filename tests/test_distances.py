@@ -150,6 +150,7 @@ def test_cross_entropy_is_infinite_only_if_a_possible_case_is_ruled_out():
         (lambda: cross_entropy(die(a=1), die(b=1)), "states of 'die'"),
         (lambda: cross_entropy(die(a=1), []), "learned must be a BayesNet"),
         (lambda: structural_difference(datasets.asia(), [("smoke", "fire")]), "'fire'"),
+        (lambda: structural_difference(datasets.asia(), iter([])), "wrap it in list"),
         (lambda: equivalence_distance([(1, 2), (2, 1)], []), "cycle"),
         (lambda: d_separated(datasets.asia(), "tub", "fire"), "'fire'"),
         (lambda: d_separated(datasets.asia(), "tub", "lung", given="tub"), "only one"),
