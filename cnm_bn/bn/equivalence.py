@@ -6,7 +6,7 @@
 __all__ = ['nodes_of', 'd_separated', 'compelled_parents', 'EquivalenceClass', 'equivalence_class']
 
 # %% ../../nbs/bn/35_equivalence.ipynb #d75ad328
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,8 @@ def nodes_of(structure: Any, argument: str = "structure") -> tuple[Label, ...]:
     """A network's nodes or, for a bare list of arcs, their ends in order of appearance."""
     if hasattr(structure, "nodes"):
         return tuple(structure.nodes)
+    if isinstance(structure, Iterator):  # reading its nodes would use up its arcs
+        raise ValueError(f"{argument} can be read only once; wrap it in list().")
     return tuple(dict.fromkeys(end for arc in as_arcs(structure, argument) for end in arc))
 
 

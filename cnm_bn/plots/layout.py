@@ -167,7 +167,7 @@ def _spread_ports(chains: Rows, x: Points, half: Points) -> dict[tuple[int, int]
         ports |= {(node, far): x[node] + at for far, at in zip(others, settled + offsets)}
     return ports
 
-# %% ../../nbs/plots/85_layout.ipynb #f47e70f3
+# %% ../../nbs/plots/85_layout.ipynb #474bc68d
 def _chains(parents: Parents, layer: list[int]) -> tuple[list[int], Rows]:
     """The layer of every item, placeholders last, and the items along each arc."""
     layer, chains = list(layer), []
@@ -179,6 +179,17 @@ def _chains(parents: Parents, layer: list[int]) -> tuple[list[int], Rows]:
     return layer, chains
 
 
+def _stack(layer: list[int], heights: Points, spans: Points, spare: float) -> Points:
+    """The top and bottom of each layer, given how far arcs run sideways between layers."""
+    tallest = np.zeros(max(layer) + 1)
+    np.maximum.at(tallest, layer, heights)
+    # Arcs that fan out widely need more height, or they would run along the boxes.
+    wanted = np.clip(spans / 3.5, 14, 90)
+    drops = DROP + wanted * min(1, spare / max(1, wanted.sum()))
+    bottoms = (tallest + np.append(BORDER, drops)).cumsum()
+    return np.column_stack([bottoms - tallest, bottoms])
+
+# %% ../../nbs/plots/85_layout.ipynb #f47e70f3
 def _arrange(parents: Parents, layer: list[int], boxes: Points, panel: Points) -> Floors:
     least = _least_size(parents, layer, boxes)[0]
     spare = panel / min(1, *(panel / least)) - least
@@ -197,19 +208,10 @@ def _arrange(parents: Parents, layer: list[int], boxes: Points, panel: Points) -
     half = np.append(boxes[:, 0] / 2, np.zeros(len(items) - n))
     x += BORDER - (x - half).min()
 
-    heights = np.zeros(len(rows))
-    np.maximum.at(heights, layer, boxes[:, 1])
-    # Arcs that fan out widely need more height, or they would run along the boxes.
     spans = np.zeros(len(rows))
     np.maximum.at(spans, items, (np.abs(x[:, None] - x) * (links > 0)).max(axis=0))
-    extra = np.append(0, np.clip(spans[1:] / 3.5, 14, 90))
-    bottoms = (
-        BORDER
-        - DROP
-        + (heights + DROP + extra * min(1, spare[1] / (extra.sum() or 1))).cumsum()
-    )
-    centres = np.column_stack([x[:n], (bottoms - heights / 2)[layer]])
-    levels = np.column_stack([bottoms - heights, bottoms])
+    levels = _stack(layer, boxes[:, 1], spans[1:], spare[1])
+    centres = np.column_stack([x[:n], levels.mean(axis=1)[layer]])
     lanes = {(c[0], c[-1]): {items[i]: x[i] for i in c[1:-1]} for c in chains if len(c) > 2}
     ports = _spread_ports(chains, x, half)
     width = (x + half).max() + BORDER

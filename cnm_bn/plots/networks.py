@@ -99,6 +99,15 @@ def strength_pen(pen: Pen, strength: float) -> Pen:
     """The same pen, as wide as a strength from 0 to 1."""
     return replace(pen, width=0.4 + 3.4 * check_probability("strength", strength))
 
+# %% ../../nbs/plots/40_networks.ipynb #7eb57469
+def _highlight(pens: dict[Arc, Pen], highlight: Iterable[Arc], nodes: Sequence[Label]) -> None:
+    for a, b in as_arcs(highlight, "highlight"):
+        if a == b or a not in nodes or b not in nodes:
+            raise ValueError(f"highlight must join two of the nodes {listing(nodes)}.")
+        arc = (b, a) if (b, a) in pens else (a, b)
+        pen = pens.get(arc, replace(PENS["D"], mark=""))
+        pens[arc] = replace(pen, width=3.6, colour=pen.colour if pen.mark else GREEN)
+
 # %% ../../nbs/plots/40_networks.ipynb #6b57f035
 def add_key(picture: Picture, key: Mapping[str, Pen]) -> None:
     """Explain the pens under a picture."""
@@ -132,7 +141,7 @@ def room_in(ax: Axes | None) -> Size:
     """The size to lay a network out for."""
     return (9.5, 10.5) if ax is None else panel_size(ax)
 
-# %% ../../nbs/plots/40_networks.ipynb #0daefcf4
+# %% ../../nbs/plots/40_networks.ipynb #9e9a4376
 def draw_network(
     structure: Any,
     gold: Any = None,
@@ -164,10 +173,7 @@ def draw_network(
     pens = {arc: PENS[mark] for arc, mark in mark_arcs(base, structure).items()}
     if strength is not None:
         pens = {arc: strength_pen(pen, strength.get(arc, 0)) for arc, pen in pens.items()}
-    for a, b in as_arcs(highlight, "highlight"):
-        arc = (b, a) if (b, a) in pens else (a, b)
-        pen = pens.get(arc, replace(PENS["D"], mark=""))
-        pens[arc] = replace(pen, width=3.6, colour=pen.colour if pen.mark else GREEN)
+    _highlight(pens, highlight, nodes)
     if layout is None:
         weights = influences(base)
         if strength is not None:
