@@ -4,12 +4,15 @@
 
 # %% auto #0
 __all__ = ['Floats', 'FEW', 'cut_between', 'number_text', 'range_label', 'equal_share_cuts', 'total_entropy', 'entropy_cuts',
-           'Binning', 'are_codes', 'is_serial', 'hardly_repeats', 'state_numbers', 'bin_column', 'encode_binned']
+           'Binning', 'are_codes', 'is_serial', 'hardly_repeats', 'state_numbers', 'is_date', 'cut_variable',
+           'cut_texts', 'bin_column', 'encode_binned']
 
 # %% ../../nbs/data/40_binning.ipynb #f3382661
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,7 +20,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .encoding import Cases, as_frame, encode_column
-from .variables import Codes, Label, Variable, code_type, listing
+from .variables import Codes, Label, Variable, as_number, code_type, listing
 
 # %% ../../nbs/data/40_binning.ipynb #b6a8d389
 Floats: TypeAlias = NDArray[np.float64]
@@ -133,7 +136,11 @@ def hardly_repeats(n_distinct: int, n_cases: int) -> bool:
 
 # %% ../../nbs/data/40_binning.ipynb #077ec8f0
 _LABEL_WORDS = {"id", "key", "code", "zip", "zipcode", "postcode", "name"}
-_STEP_WORDS = {"age", "year", "month", "week", "day", "hour", "time", "dose", "temperature"}
+_ROW_NAMES = (["index"], ["row"], ["unnamed"])
+_QUANTITIES = re.compile(
+    r"(age|year|month|week|day|hour|minute|time|dose|temperature|height|weight|length|size"
+    r"|distance|speed|price|income|salary|amount|score|level|value)s?"
+)
 
 
 def _words(name: Label) -> list[str]:
@@ -142,71 +149,103 @@ def _words(name: Label) -> list[str]:
 
 
 def _names_labels(name: Label) -> bool:
-    return not _LABEL_WORDS.isdisjoint(_words(name)[-1:])
+    return _words(name) in _ROW_NAMES or not _LABEL_WORDS.isdisjoint(_words(name)[-1:])
 
 
-def _names_steps(name: Label) -> bool:
-    return any(word.removesuffix("s") in _STEP_WORDS for word in _words(name))
+def _may_be_serial(name: Label, column: pd.Series) -> bool:
+    # pandas stores row numbers as floats only when one of them is blank.
+    measured = column.dtype.kind == "f" and not column.hasnans
+    return not (measured or any(map(_QUANTITIES.fullmatch, _words(name))))
 
 # %% ../../nbs/data/40_binning.ipynb #4a6da950
-def state_numbers(states: tuple[Label, ...]) -> Floats:
-    """The number that each state spells, or not-a-number."""
-    numbers = np.full(len(states), np.nan)
-    for k, state in enumerate(states):
-        if not isinstance(state, bool) and not re.match(r"\s*0\d|.*_", str(state)):
-            try:
-                numbers[k] = float(state)
-            except (TypeError, ValueError):
-                continue
-    return numbers
+def state_numbers(states: Sequence[Label]) -> Floats:
+    """The number that each state stands for, or not-a-number."""
+
+    def is_word(state: Label) -> bool:
+        return isinstance(state, bool) or bool(
+            isinstance(state, str) and re.match(r"0\d", state)
+        )
+
+    return np.array([math.nan if is_word(state) else as_number(state) for state in states])
 
 
-def _binned(
-    name: Label, numbers: Floats, binning: Binning, words: tuple[Label, ...] = ()
-) -> tuple[Variable, Codes]:
-    cuts = binning.cuts(numbers)
-    ends = [None, *map(number_text, cuts), None]
-    bins = tuple(map(range_label, ends, ends[1:])) if cuts else ("any number",)
-    variable = Variable(name, bins + words, cuts)
-    codes = np.where(np.isnan(numbers), -1, np.searchsorted(cuts, numbers))
-    return variable, codes.astype(code_type(len(variable.states)))
+def is_date(state: Label) -> bool:
+    """Whether a state is a date or a duration, or spells a date year first."""
+    return isinstance(state, date | timedelta) or bool(re.match(r"\d{4}-\d\d-", str(state)))
 
-# %% ../../nbs/data/40_binning.ipynb #125931df
+
+def cut_variable(name: Label, cuts: Sequence[float], texts: Sequence[str] = ()) -> Variable:
+    """The variable whose states are the bins between `cuts`, which `texts` may name."""
+    ends = [None, *(texts or map(number_text, cuts)), None]
+    return Variable(name, tuple(map(range_label, ends, ends[1:])), tuple(cuts))
+
+
+def cut_texts(variable: Variable) -> list[str]:
+    """How the states of a binned variable write each of its cuts."""
+    bins = variable.states[: len(variable.cuts)]
+    return [label.removeprefix("<= ").rpartition(", ")[2].removesuffix("]") for label in bins]
+
+# %% ../../nbs/data/40_binning.ipynb #d0aea13c
+def _cut_states(
+    variable: Variable, codes: Codes, values: Floats, binning: Binning
+) -> tuple[Variable, Codes] | None:
+    """A column of labels that stand for `values` as bins, if there is anywhere to cut."""
+    cuts, texts = binning.cuts(np.append(values, np.nan)[codes]), []
+    if not cuts:
+        return None
+    if is_date(variable.states[np.nanargmin(values)]):
+        order = np.argsort(values)
+        last = order[np.searchsorted(values[order], cuts, "right") - 1]
+        cuts = tuple(values[last].tolist())
+        texts = [
+            str(variable.states[k]).removesuffix(" 00:00:00").replace(",", "") for k in last
+        ]
+    binned, is_word = cut_variable(variable.name, cuts, texts), np.isnan(values)
+    states = binned.states + tuple(variable.states[k] for k in np.flatnonzero(is_word))
+    new = np.where(is_word, len(cuts) + np.cumsum(is_word), np.searchsorted(cuts, values))
+    return replace(binned, states=states), np.append(new, -1).astype(code_type(len(states)))[
+        codes
+    ]
+
+
+def _dates_as_text(variable: Variable) -> Variable:
+    states = (str(s) if isinstance(s, date | timedelta) else s for s in variable.states)
+    return replace(variable, states=tuple(states))
+
+# %% ../../nbs/data/40_binning.ipynb #28d9a4fa
 def bin_column(
     name: Label, column: pd.Series, binning: Binning, alone: bool = False
 ) -> tuple[Variable, Codes] | None:
-    """A column's variable and codes, or `None` for an identifier that is not `alone`."""
-    labelled = _names_labels(name)
-    may_be_serial = not (alone or _names_steps(name))
-    if column.dtype.kind in "iuf" and not labelled and len(pd.unique(column.array[:200])) > FEW:
+    """A column's variable and codes, or `None` for an identifier; `alone`, it numbers no rows."""
+    labelled, may_be_serial = _names_labels(name), not alone and _may_be_serial(name, column)
+    if (
+        column.dtype.kind in "iuf"
+        and not labelled
+        and len(pd.unique(column.array[:200])) > FEW + 2
+    ):
         # Plainly not codes: skip the listing of every distinct value.
         numbers = column.to_numpy(dtype=float, na_value=np.nan)
-        return None if may_be_serial and is_serial(numbers) else _binned(name, numbers, binning)
-    if column.dtype.kind in "mM":
-        column = column.map(str, na_action="ignore")
+        if may_be_serial and is_serial(numbers):
+            return None
+        variable = cut_variable(name, binning.cuts(numbers))
+        return variable, variable.encode(numbers)
     variable, codes = encode_column(name, column)
     n_states = len(variable.states)
     if isinstance(column.dtype, pd.CategoricalDtype):
         unique = n_states > FEW and len(pd.unique(codes)) > max(FEW, 0.9 * len(codes))
         return None if unique else (variable, codes)
-    n_known = int(np.count_nonzero(codes >= 0))
-    values = state_numbers(variable.states)
-    is_word = np.isnan(values)
-    n_words = int(is_word.sum())
-    labelled = labelled and np.array_equal(values, np.round(values), equal_nan=True)
-    if labelled or n_words > min(5, n_states / 10):
+    n_known, values = int(np.count_nonzero(codes >= 0)), state_numbers(variable.states)
+    numbers = values[~np.isnan(values)]
+    labelled = labelled and np.array_equal(numbers, np.round(numbers))
+    if labelled or n_states - len(numbers) > min(5, n_states / 10):
         unique = hardly_repeats(n_states, n_known) or (labelled and n_states == n_known > 3)
-        return None if unique else (variable, codes)
-    if may_be_serial and n_states == n_known and is_serial(values):
+        return None if unique else (_dates_as_text(variable), codes)
+    if may_be_serial and n_states == n_known and is_serial(numbers):
         return None
     weight = n_known if binning.weights is None else binning.weights[codes >= 0].sum()
-    if are_codes(values[~is_word], max(n_known, weight)):
-        return variable, codes
-    words = tuple(state for state, word in zip(variable.states, is_word) if word)
-    binned, bins = _binned(name, np.append(values, np.nan)[codes], binning, words)
-    for word in words:
-        bins[codes == variable.index(word)] = binned.index(word)
-    return binned, bins
+    keep = are_codes(numbers, max(n_known, weight))
+    binned = None if keep else _cut_states(variable, codes, values, binning)
+    return binned or (_dates_as_text(variable), codes)
 
 # %% ../../nbs/data/40_binning.ipynb #1c653210
 def encode_binned(
@@ -222,7 +261,8 @@ def encode_binned(
     if identifiers and not skip_identifiers:
         raise ValueError(
             f"Column {listing(identifiers)} looks like an identifier: nearly every row has its own "
-            f"value. Leave it out with data.drop(columns={identifiers!r}), or group its values."
+            f"value. Leave it out with data.drop(columns={identifiers!r}), or group its values. "
+            "If it is a measurement, convert it with astype(float)."
         )
     kept = [column for column in columns.values() if column is not None]
     codes = np.stack([c for _, c in kept]) if kept else np.empty((0, len(frame)), np.int8)
