@@ -4,9 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 
+import cnm_bn
 from tools.public_data import VARIABLE, public_data_folder
 
 settings.register_profile(
@@ -25,28 +28,10 @@ def public_data() -> Path:
     return folder
 
 
-def _public_names() -> dict[str, Any]:
-    import importlib
-    import pkgutil
-
-    import numpy
-    import pandas
-
-    import cnm_bn
-
-    names = {"np": numpy, "pd": pandas}
-    for info in pkgutil.walk_packages(cnm_bn.__path__, "cnm_bn."):
-        if "._" not in info.name:
-            module = importlib.import_module(info.name)
-            names |= {n: getattr(module, n) for n in getattr(module, "__all__", [])}
-            if info.name == "cnm_bn.datasets":
-                names["datasets"] = module
-    return names
-
-
 @pytest.fixture(autouse=True)
 def _example_names(request: pytest.FixtureRequest, doctest_namespace: dict[str, Any]) -> None:
     """Run each docstring example in an empty folder, with the public names imported."""
     if isinstance(request.node, pytest.DoctestItem):
         request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
-        doctest_namespace.update(_public_names())
+        public = {name: getattr(cnm_bn, name) for name in cnm_bn.__all__}
+        doctest_namespace.update(public, np=np, pd=pd)

@@ -13,6 +13,8 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 
 def store_outputs(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
+    cells = notebook.cells
+    notebook.cells = [cell for cell in cells if "#| eval: false" not in cell.source]
     NotebookClient(
         notebook,
         record_timing=False,
@@ -20,6 +22,7 @@ def store_outputs(path: Path) -> None:
         coalesce_streams=True,
         resources={"metadata": {"path": path.parent}},
     ).execute()
+    notebook.cells = cells
     # Counters, versions and widget ids change from run to run and would only clutter diffs.
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:

@@ -119,6 +119,10 @@ class Variable:
     def _finder(self) -> _StateFinder:
         return _StateFinder(self.states)
 
+    @cached_property
+    def _dtype(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(list(self.states))
+
     def find(self, value: Label) -> int:
         """The code of one value, which may be `BLANK` or `UNSEEN`."""
         code = self._finder(value)
@@ -146,4 +150,6 @@ class Variable:
 
     def decode(self, codes: Codes) -> pd.Categorical:
         """Labels again; a cell that is no state becomes empty."""
-        return pd.Categorical.from_codes(np.maximum(codes, BLANK), list(self.states))
+        return pd.Categorical.from_codes(
+            np.maximum(codes, BLANK), dtype=self._dtype, validate=False
+        )

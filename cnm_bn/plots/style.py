@@ -12,6 +12,7 @@ from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from ..data.variables import Label
 
@@ -37,9 +38,13 @@ class Picture(Figure):
     """A matplotlib figure that shows itself in a notebook and needs no closing."""
 
     def _repr_png_(self) -> bytes:
-        png = BytesIO()
-        self.savefig(png, format="png", metadata={"Software": None})
-        return png.getvalue()
+        full, small = BytesIO(), BytesIO()
+        self.savefig(full, format="png", pil_kwargs={"compress_level": 0})
+        # A line drawing loses nothing in 256 colours, and its notebook shrinks by half.
+        Image.open(full).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
+            small, "png"
+        )
+        return small.getvalue()
 
 
 def new_picture(

@@ -40,7 +40,7 @@ class LiveExplorer:
 
 def _save_small(png: bytes, path: Path) -> tuple[int, int]:
     picture = Image.open(BytesIO(png)).convert("RGB")
-    few_colours = picture.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    few_colours = picture.quantize(96, Image.Quantize.MAXCOVERAGE)
     few_colours.save(path, lossless=True, quality=50)
     return picture.size
 
@@ -61,8 +61,8 @@ def write_frames(name: str, site: Path) -> LiveExplorer:
             f"The {name} explorer's frames take {weight:,} bytes; offer fewer values."
         )
     plans = [
-        {"label": c.label, "texts": list(c.texts), "opening": list(c.values).index(c.opening)}
+        {"label": c.label, "texts": list(c.texts), "opening": list(c.values).index(c.value)}
         for c in controls
     ]
-    opening = combinations.index(tuple(control.opening for control in controls))
+    opening = combinations.index(tuple(control.value for control in controls))
     return LiveExplorer(name, plans, captions, opening, size)
