@@ -154,7 +154,7 @@ class Tally:
         self._in_state = csc_array(cells, shape=(starts[-1], self.n_rows))
         self._before, self._through = starts[variable] + first, starts[variable] + last + 1
 
-    def take(self, rows: NDArray[np.generic]) -> "Tally":
+    def take(self, rows: Flags) -> "Tally":
         """The tally of some of the rows."""
         return Tally(self.codes[:, rows], self.counts[:, rows], self.menu)
 

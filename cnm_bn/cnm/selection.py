@@ -54,6 +54,7 @@ class Team(NamedTuple):
     weights: Floats
     probabilities: Floats
     cost: float
+    terms: Terms
 
 
 def labels_of(rules: Sequence[Rule]) -> Labels:
@@ -70,13 +71,14 @@ def fit_team(tally: Tally, rules: Sequence[Rule], start: Floats, terms: Terms) -
     fit = fit_weights(fired, labels_of(rules), tally.counts, terms.ridges[lengths], start, 0.1)
     kept = np.flatnonzero((fit.weights > 0) | (lengths == 0))
     if len(kept) < len(rules):
-        return fit_team(tally, [rules[k] for k in kept], fit.weights[kept], terms)
-    return Team(rules, fit.weights, fit.probabilities, fit.loss + terms.prices[lengths].sum())
+        return fit_team(tally, [rules[k] for k in kept.tolist()], fit.weights[kept], terms)
+    cost = fit.loss + terms.prices[lengths].sum()
+    return Team(rules, fit.weights, fit.probabilities, cost, terms)
 
 # %% ../../nbs/cnm/66_selection.ipynb #623e9650
-def trial_squad(tally: Tally, team: Team, terms: Terms) -> list[Rule]:
+def trial_squad(tally: Tally, team: Team) -> list[Rule]:
     """The team's rules, followed by the rules that might join it."""
-    found = list(beam_search(tally, team.probabilities, *terms))[:60]
+    found = list(beam_search(tally, team.probabilities, *team.terms))[:60]
     shorter = [
         Rule(conditions[:k] + conditions[k + 1 :], label)
         for conditions, label in team.rules
@@ -116,12 +118,11 @@ def plan_moves(
     tally: Tally,
     team: Team,
     squad: Sequence[Rule],
-    terms: Terms,
     barred: Collection[Rule],
     most: int,
 ) -> Iterator[Move]:
     """Moves that lower the cost on the parabola, keeping the team within `most` rules."""
-    n, lengths = len(team.rules), lengths_of(squad)
+    n, lengths, terms = len(team.rules), lengths_of(squad), team.terms
     b, curvature = slope_and_curvature(
         tally.fires(squad), labels_of(squad), team.probabilities, tally.counts
     )
@@ -145,18 +146,16 @@ def plan_moves(
         yield Move(squad[k], np.flatnonzero(inside), table[-1, :-1][inside])
 
 # %% ../../nbs/cnm/66_selection.ipynb #8c7407f9
-def improve(
-    tally: Tally, team: Team, terms: Terms, barred: set[Rule], most: int
-) -> Team | None:
+def improve(tally: Tally, team: Team, barred: set[Rule], most: int) -> Team | None:
     """The team after one round of changes, or `None` if no change looks worth making."""
-    squad = trial_squad(tally, team, terms)
-    plan = list(plan_moves(tally, team, squad, terms, barred, most))
+    squad = trial_squad(tally, team)
+    plan = list(plan_moves(tally, team, squad, barred, most))
     if not plan:
         return None
     steps = len(plan)
     while steps:
         _, members, weights = plan[steps - 1]
-        trial = fit_team(tally, [squad[k] for k in members], weights, terms)
+        trial = fit_team(tally, [squad[k] for k in members], weights, team.terms)
         if trial.cost < team.cost - 0.01:
             return trial
         steps //= 2
@@ -180,7 +179,7 @@ def grow_team(
             terms = style.terms(tally, max_order, priced_at, priced_at / (empty.cost + 1e-9))
             team = fit_team(tally, team.rules, team.weights, terms)
         yield team
-        better = improve(tally, team, terms, barred, len(baselines) + max_rules)
+        better = improve(tally, team, barred, len(baselines) + max_rules)
         if better is None or len(barred) > 8:
             return
         team = better
