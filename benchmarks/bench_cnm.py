@@ -131,7 +131,7 @@ def other_trainings() -> pd.DataFrame:
     adult, rows = public_table("adult"), []
     for n in (300, 30_000, 300_000):
         X, y = resampled(adult, n)
-        weights = np.random.default_rng(0).random(n)
+        weights = np.random.default_rng(0).random(len(y))
         jobs = {
             "fit, with measurements": partial(CNMClassifier().fit, X, y),
             "fit, backpropagation": partial(CNMClassifier(method="backpropagation").fit, X, y),

@@ -67,6 +67,8 @@ def _widen(old: Variable, column: pd.Series) -> tuple[Variable, Array]:
     values = [as_before(value) for value in own.states] if old.states else list(own.states)
     declared = isinstance(column.dtype, pd.CategoricalDtype) and set(old.states) <= set(values)
     states = tuple(dict.fromkeys(values)) if declared else sorted_states([*old.states, *values])
+    if column.dtype.kind in "iuf" and {type(state) for state in states} == {int, float}:
+        states = tuple(map(float, states))  # the earlier chunks held only whole numbers
     code_of = {state: code for code, state in enumerate(states)}
     return Variable(old.name, states), np.array([*map(code_of.get, values), NONE])[codes]
 
