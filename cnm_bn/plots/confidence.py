@@ -46,6 +46,8 @@ def draw_confidence(
     Example:
         >>> picture = draw_confidence(bootstrap_arcs(datasets.titanic(), n_resamples=10))
     """
+    if not isinstance(confidence, Confidence):
+        raise ValueError("confidence must be the result of bootstrap_arcs.")
     least = min(
         check_probability("weakest", weakest), check_probability("threshold", threshold)
     )
