@@ -12,8 +12,10 @@ from typing import Any
 from .evidence import explore_evidence
 from .explorer import Explorer
 from .explosion import explore_explosion
+from .learning import explore_learning
 from .perturbation import explore_perturbation
 from .pruning import explore_pruning
+from .search import explore_search
 from .training import explore_training
 
 # %% ../../nbs/classroom/88_catalogue.ipynb #8dfc759a
@@ -23,6 +25,8 @@ EXPLORERS: dict[str, Callable[[], Explorer]] = {
     "pruning": explore_pruning,
     "evidence": explore_evidence,
     "perturbation": explore_perturbation,
+    "search": explore_search,
+    "learning": explore_learning,
 }
 
 # %% ../../nbs/classroom/88_catalogue.ipynb #cd0b8147

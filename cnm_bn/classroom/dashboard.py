@@ -108,7 +108,7 @@ def _upload_button(explorer: TableExplorer) -> Any:
 
 def _buttons(explorer: Explorer) -> list[Any]:
     uploads = [_upload_button(explorer)] if isinstance(explorer, TableExplorer) else []
-    return [*(_button(explorer, *item) for item in explorer.buttons().items()), *uploads]
+    return [*(_button(explorer, *item) for item in explorer.buttons.items()), *uploads]
 
 # %% ../../nbs/classroom/82_dashboard.ipynb #f21c88d6
 class Dashboard:

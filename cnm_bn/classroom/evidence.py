@@ -51,7 +51,7 @@ _EXAMPLES = ("asia", "sprinkler", "child", "insurance", "alarm")
 _GRAPH = Panel(0, 0, 1000, 540, (6, 4, 6, 18))
 
 
-def _draw(net: BayesNet, evidence: Mapping[Label, Label], *, ax: Any) -> None:
+def _draw_graph(net: BayesNet, evidence: Mapping[Label, Label], *, ax: Any) -> None:
     draw_posteriors(net, evidence, max_nodes=20, ax=ax)
 
 
@@ -70,12 +70,13 @@ class EvidenceExplorer(Explorer):
             self.networks["your network"] = lambda: own
         super().__init__(**settings)
 
-    def controls(self, chosen: Settings) -> Iterator[Control]:
+    def _controls(self, chosen: Settings) -> Iterator[Control]:
         yield control("menu", "network", "Network", self.networks, "asia")
-        for node, states in self.remember(self.networks[chosen["network"]]).states.items():
+        for node, states in self._remember(self.networks[chosen["network"]]).states.items():
             texts = ("?", *map(str, states))
             yield Control(_setting(node), str(node), (None, *states), texts, None, "menu")
 
+    @property
     def buttons(self) -> dict[str, Callable[[Settings], Settings]]:
         return {"Clear": lambda settings: dict.fromkeys(settings.keys() - {"network"})}
 
@@ -84,10 +85,10 @@ class EvidenceExplorer(Explorer):
         """The observed state of each observed node in the picture."""
         return _evidence(self.model, self.settings)
 
-    def draw(self, network: str, **states: Any) -> tuple[BayesNet, str]:
-        net = self.remember(self.networks[network])
+    def _draw(self, network: str, **states: Any) -> tuple[BayesNet, str]:
+        net = self._remember(self.networks[network])
         evidence = _evidence(net, states)
-        self.screen.paint(_GRAPH, _draw, net, evidence)
+        self.screen.paint(_GRAPH, _draw_graph, net, evidence)
         return net, _caption(net, evidence)
 
 # %% ../../nbs/classroom/30_evidence.ipynb #2119c6ba

@@ -38,7 +38,7 @@ class ExplosionExplorer(Explorer):
     )
     site = {"variables": (5, 10, 20, 40), "values": (2, 4, 8), "order": (1, 2, 3, 4, 5)}
 
-    def controls(self, chosen: Settings) -> Iterator[Control]:
+    def _controls(self, chosen: Settings) -> Iterator[Control]:
         yield control("slider", "variables", "Variables", range(2, 41), 20)
         yield control("slider", "values", "Values", range(2, 9), 4)
         yield control("slider", "order", "Order", range(1, 8), 5)
@@ -46,7 +46,7 @@ class ExplosionExplorer(Explorer):
             "slider", "cases", "Cases", [10**k for k in range(1, 7)], 100, "{:,}".format
         )
 
-    def draw(
+    def _draw(
         self, variables: int, values: int, order: int, cases: int
     ) -> tuple[pd.Series, str]:
         shape = (

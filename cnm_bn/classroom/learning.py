@@ -68,17 +68,19 @@ class LearningExplorer(TableExplorer):
         name: getattr(datasets, name) for name in ("wine", "iris", "titanic", "tic_tac_toe")
     }
 
-    def controls(self, chosen: Settings) -> Iterator[Control]:
-        yield from super().controls(chosen)
+    def _controls(self, chosen: Settings) -> Iterator[Control]:
+        yield from super()._controls(chosen)
         shares = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
         yield control("slider", "share", "Training rows", shares, 1, "{:.0%}".format)
-        yield control("menu", "search", "Search", ("greedy", "tabu", "auto"), "tabu")
+        yield control("menu", "search", "Search", ("auto", "tabu", "greedy"), "auto")
 
-    def draw(self, data: str, target: Label, share: float, search: str) -> tuple[BayesNet, str]:
+    def _draw(
+        self, data: str, target: Label, share: float, search: str
+    ) -> tuple[BayesNet, str]:
         table = self.tables[data]
-        split = self.remember(_split, table, target)
-        fullest, _ = self.remember(_learn, table, target, 1, search)  # fixes the layout
-        net, n_rows = self.remember(_learn, table, target, share, search)
+        split = self._remember(_split, table, target)
+        fullest, _ = self._remember(_learn, table, target, 1, search)  # fixes the layout
+        net, n_rows = self._remember(_learn, table, target, share, search)
         accuracies = _accuracies(net, target, split)
         linked = [b if a == target else a for a, b in net.arcs if target in (a, b)]
         heading = f"{n_rows:,} rows, {len(net.arcs)} arcs"
@@ -106,7 +108,7 @@ def explore_learning(
         data: A table, its path, or the name of an example in the menu; by default, wines.
         target: The column to predict; by default the last.
         settings: Opening values for `share`, the part of the training rows to use, and
-            `search` ("greedy", "tabu" or "auto").
+            `search` ("auto", "tabu" or "greedy").
 
     Example:
         >>> explore_learning(datasets.titanic(), "survived").model.nodes[-1]

@@ -65,7 +65,7 @@ class PerturbationExplorer(Explorer):
         "n_cases": (50, 200, 1000, 4000, 20_000),
     }
 
-    def controls(self, chosen: Settings) -> Iterator[Control]:
+    def _controls(self, chosen: Settings) -> Iterator[Control]:
         yield control("hidden", "gold", "Gold", (), "9 nodes")
         yield control("hidden", "seed", "Seed", (), 0)
         yield control("slider", "p_change", "Change", _SHARES, 0.5, "{:g}".format)
@@ -77,6 +77,7 @@ class PerturbationExplorer(Explorer):
         yield control("slider", "kappa", "κ", _KAPPAS, 1)
         yield control("menu", "score", "Score", _SCORES, "bdeu", _SCORES.__getitem__)
 
+    @property
     def buttons(self) -> dict[str, Callable[[Settings], Settings]]:
         presets = {f"Reported: {name}": partial(_preset, name) for name in REPORTED}
         return {"New seed": lambda settings: {"seed": settings["seed"] + 1}, **presets}
@@ -86,7 +87,7 @@ class PerturbationExplorer(Explorer):
         """The whole run in the picture: `.gold`, `.data`, `.start`, `.learned` and `.trace`."""
         return _run(**self.settings)
 
-    def draw(self, **settings: Any) -> tuple[BayesNet, str]:
+    def _draw(self, **settings: Any) -> tuple[BayesNet, str]:
         run = _run(**settings)
         gold, nets = run.gold, {"Start": run.start, "Learned": run.learned}
         about = f"{len(gold.arcs)} arcs, seed {settings['seed']}"
@@ -95,7 +96,7 @@ class PerturbationExplorer(Explorer):
         sentences = []
         for (name, net), heading, graph in zip(nets.items(), _HEADINGS[1:], _GRAPHS[1:]):
             difference = f"structural difference {structural_difference(gold, net)}"
-            divergence = f"cross-entropy {self.remember(cross_entropy, gold, net):.4f}"
+            divergence = f"cross-entropy {self._remember(cross_entropy, gold, net):.4f}"
             self.screen.paint(heading, draw_lines, name, difference, divergence)
             self.screen.paint(graph, draw_against, gold, net.arcs)
             sentences.append(f"{difference} and {divergence}")

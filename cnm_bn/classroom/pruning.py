@@ -57,7 +57,7 @@ def _train(
     model = _fit(table, target, clean.max_order, noise) if noise else clean
     X = hold_out(table.frame, target)[1]
     curve = threshold_curve(model, X.drop(columns=[target]), X[target], levels)
-    curve = curve.drop(columns="threshold").set_axis(list(levels))
+    curve = curve.drop(columns="threshold").set_axis(pd.Index(levels, name="threshold"))
     if noise and (planted := planted_accumulators(model, clean)) is not None:
         curve["planted"] = [(planted >= level).sum() for level in levels]
     listed = min(curve.index[curve["rules"] <= 3000], default=levels[-1])
@@ -85,7 +85,26 @@ def _caption(trained: _Trained, threshold: int) -> str:
         f"coverage {point['coverage']:.1%}."
     ) + (f" Left out as identifiers: {ignored}." if ignored else "")
 
-# %% ../../nbs/classroom/25_pruning.ipynb #1d44bf7d
+# %% ../../nbs/classroom/25_pruning.ipynb #f726e9b9
+_EXAMPLES = {
+    "monks-1": partial(datasets.monks, 1),
+    "monks-3": partial(datasets.monks, 3),
+    "weather": datasets.weather,
+    "iris": datasets.iris,
+    "titanic": datasets.titanic,
+    "tic-tac-toe": datasets.tic_tac_toe,
+}
+
+
+def _sliders(stops: tuple[int, ...], noise: float) -> Iterator[Control]:
+    opening = max(stop for stop in stops if stop <= max(2, stops[-1] / 10))
+    yield control("slider", "threshold", "Threshold", stops, opening, "{:,}".format)
+    yield control("slider", "order", "Order", range(1, 6), 3)
+    yield control(
+        "slider", "noise", "Label noise", [k / 20 for k in range(11)], noise, "{:.0%}".format
+    )
+
+# %% ../../nbs/classroom/25_pruning.ipynb #0098997c
 class PruningExplorer(TableExplorer):
     """Prunes one trained CNM at the threshold chosen."""
 
@@ -95,31 +114,28 @@ class PruningExplorer(TableExplorer):
         "threshold": (1, 2, 3, 5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70),
         "noise": (0, 0.1, 0.2, 0.3),
     }
-    examples = {
-        "monks-1": partial(datasets.monks, 1),
-        "monks-3": partial(datasets.monks, 3),
-        "weather": datasets.weather,
-        "iris": datasets.iris,
-        "titanic": datasets.titanic,
-        "tic-tac-toe": datasets.tic_tac_toe,
-    }
+    examples = _EXAMPLES
 
-    def controls(self, chosen: Settings) -> Iterator[Control]:
-        yield from super().controls(chosen)
-        stops = self.remember(_thresholds, self.tables[chosen["data"]], chosen["target"])
-        opening = max(stop for stop in stops if stop <= max(2, stops[-1] / 10))
-        yield control("slider", "threshold", "Threshold", stops, opening, "{:,}".format)
-        yield control("slider", "order", "Order", range(1, 6), 3)
-        noises, noise = [k / 20 for k in range(11)], 0.2 if chosen["data"] == "monks-1" else 0
-        yield control("slider", "noise", "Label noise", noises, noise, "{:.0%}".format)
+    def _controls(self, chosen: Settings) -> Iterator[Control]:
+        yield from super()._controls(chosen)
+        stops = self._remember(_thresholds, self.tables[chosen["data"]], chosen["target"])
+        yield from _sliders(stops, 0.2 if chosen["data"] == "monks-1" else 0)
 
-    def draw(
+    @property
+    def curve(self) -> pd.DataFrame:
+        """The curves in the picture, with a row for each threshold."""
+        return self._trained(**self.settings).curve.copy()
+
+    def _trained(
         self, data: str, target: Label, threshold: int, order: int, noise: float
-    ) -> tuple[CNMClassifier, str]:
+    ) -> _Trained:
         table, threshold = self.tables[data], check_integer("threshold", threshold, least=1)
-        levels = tuple(sorted({threshold, *self.remember(_thresholds, table, target)}))
-        clean = self.remember(_fit, table, target, order)
-        trained = self.remember(_train, table, target, noise, clean, levels)
+        levels = tuple(sorted({threshold, *self._remember(_thresholds, table, target)}))
+        clean = self._remember(_fit, table, target, order)
+        return self._remember(_train, table, target, noise, clean, levels)
+
+    def _draw(self, threshold: int, **settings: Any) -> tuple[CNMClassifier, str]:
+        trained = self._trained(threshold=threshold, **settings)
         model = trained.model.pruned(threshold)
         rules = trained.rules[trained.rules["accumulator"] >= threshold]
         # Thresholds that fade the same neurons share one drawing.
@@ -130,11 +146,12 @@ class PruningExplorer(TableExplorer):
         self.screen.paint(_COUNTS, draw_counts, trained.curve, threshold)
         return model, _caption(trained, threshold)
 
-# %% ../../nbs/classroom/25_pruning.ipynb #f726e9b9
+# %% ../../nbs/classroom/25_pruning.ipynb #606bd450
 def explore_pruning(data: Any = None, target: Label = None, **settings: Any) -> PruningExplorer:
     """Move a threshold, and see the network, the rules and the held-out accuracy follow.
 
-    The explorer's `.model` is the pruned `CNMClassifier`, trained on 70% of the rows.
+    The explorer's `.model` is the pruned `CNMClassifier`, trained on 70% of the rows, and its
+    `.curve` the table behind the charts.
 
     Args:
         data: A table, its path, or the name of an example in the menu. By default the first

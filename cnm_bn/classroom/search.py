@@ -62,20 +62,21 @@ class SearchExplorer(Explorer):
     invitation = "Press play. Where does greedy search stop, and what does the other do next?"
     site = {"move": None}
 
-    def controls(self, chosen: Settings) -> Iterator[Control]:
+    def _controls(self, chosen: Settings) -> Iterator[Control]:
         yield control("hidden", "gold", "Gold", (), "9 nodes")
-        yield control("hidden", "seed", "Seed", (), 0)
+        yield control("hidden", "seed", "Seed", (), 10)
         yield control("menu", "rival", "Greedy against", _RIVALS, "tabu")
         last = max(len(walk.run.trace) for walk in self._walks(**chosen).values())
         yield control("stepper", "move", "Move", range(last + 1), last)
 
+    @property
     def buttons(self) -> dict[str, Callable[[Settings], Settings]]:
         sizes = {name: lambda _, name=name: {"gold": name} for name in REPORTED}
         return {"New seed": lambda settings: {"seed": settings["seed"] + 1}, **sizes}
 
     def _walks(self, gold: str | BayesNet, seed: int, rival: str) -> dict[str, _Walk]:
         return {
-            search: self.remember(_walk, gold, seed, search) for search in ("greedy", rival)
+            search: self._remember(_walk, gold, seed, search) for search in ("greedy", rival)
         }
 
     @property
@@ -84,7 +85,7 @@ class SearchExplorer(Explorer):
         chosen = [self.settings[name] for name in ("gold", "seed", "rival")]
         return {search: walk.run for search, walk in self._walks(*chosen).items()}
 
-    def draw(
+    def _draw(
         self, gold: str | BayesNet, seed: int, rival: str, move: int
     ) -> tuple[BayesNet, str]:
         walks, sentences = self._walks(gold, seed, rival), []

@@ -49,8 +49,9 @@ def hold_out(frame: pd.DataFrame, target: Label) -> tuple[pd.DataFrame, pd.DataF
             "so that some can be held out."
         )
     shuffled = np.random.default_rng(0).permutation(len(known))
-    held, kept = np.split(shuffled, [round(0.3 * len(known))])
-    return known.iloc[np.sort(kept)], known.iloc[np.sort(held)]
+    by_class = shuffled[pd.factorize(known[target])[0][shuffled].argsort(kind="stable")]
+    held = np.isin(by_class.argsort() % 10, (1, 4, 8))
+    return known[~held], known[held]
 
 # %% ../../nbs/classroom/84_tables.ipynb #b642a5a3
 class TableExplorer(Explorer):
@@ -62,7 +63,7 @@ class TableExplorer(Explorer):
         self.tables = {name: Table(load) for name, load in self.examples.items()}
         super().__init__(**settings)
 
-    def controls(self, chosen: Settings) -> Iterator[Control]:
+    def _controls(self, chosen: Settings) -> Iterator[Control]:
         yield control("menu", "data", "Data", self.tables, next(iter(self.tables)))
         columns = self.tables[chosen["data"]].frame.columns.tolist()
         yield control("menu", "target", "Target", columns, columns[-1])

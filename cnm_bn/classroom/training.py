@@ -71,18 +71,18 @@ class TrainingExplorer(Explorer):
     invitation = "Press play, or step with the arrow keys. Watch for the first disagreement."
     site = {"order": None, "step": None}
 
-    def controls(self, chosen: Settings) -> Iterator[Control]:
+    def _controls(self, chosen: Settings) -> Iterator[Control]:
         yield control("menu", "data", "Data", ["patients", "weather"], "patients")
         most = 3 if chosen["data"] == "patients" else 2
         yield control("menu", "order", "Order", range(1, most + 1), most)
-        last = len(self.remember(_story, chosen["data"], chosen["order"])[0]) + 1
+        last = len(self._remember(_story, chosen["data"], chosen["order"])[0]) + 1
         ends = {0: "start", last: "penalty"}
         yield control(
             "stepper", "step", "Step", range(last + 1), last, lambda k: ends.get(k, f"case {k}")
         )
 
-    def draw(self, data: str, order: int, step: int) -> tuple[Networks, str]:
-        cases, steps = self.remember(_story, data, order)
+    def _draw(self, data: str, order: int, step: int) -> tuple[Networks, str]:
+        cases, steps = self._remember(_story, data, order)
         now, before = steps[step], steps[max(step - 1, 0)]
         rows = tuple(subsets(cases.inputs, order))
         evidence = cases[step - 1].evidence if 1 <= step <= len(cases) else {}
