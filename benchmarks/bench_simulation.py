@@ -90,11 +90,11 @@ def distances(name: str, folder: Path) -> list[Row]:
 
 
 def bootstrap(name: str, n: int, resamples: int) -> Row:
-    """Greedy BDeu search on each resample, in one process."""
+    """Greedy BDeu search on resamples that keep repeated rows, as bnlearn's do, in one process."""
     data = read_network(path_of(name)).sample(n, seed=0)
     arguments = "algorithm='hc', algorithm.args=list(score='bde', iss=1)"
     contenders: dict[str, Job] = {
-        OURS: partial(bootstrap_arcs, data, resamples, progress=False, **GREEDY),
+        OURS: partial(bootstrap_arcs, data, resamples, repeats=True, progress=False, **GREEDY),
         "bnlearn": partial(run_bnlearn, f"boot.strength(data, R={resamples}, {arguments})", data=data),
     }
     size = f"{name}, {n:,} rows, {resamples} resamples"

@@ -94,6 +94,11 @@ def test_the_bootstrap_is_sure_of_exactly_what_data_can_tell():
     assert ((strong["direction"] > 0.9) == (strong["child"] == "wet_grass")).all()
 
 
+def test_the_bootstrap_invents_no_arcs_between_unrelated_columns():
+    tables = [random_network(8, 4, 0, seed).sample(120, seed=seed) for seed in range(4)]
+    assert sum(len(bootstrap_arcs(t, 10, search="greedy").averaged()) for t in tables) <= 1
+
+
 def test_the_bootstrap_keeps_directions_that_the_user_fixed():
     days = datasets.sprinkler().sample(2000, seed=0)
     for arc in [("rain", "cloudy"), ("cloudy", "rain")]:

@@ -13,6 +13,7 @@ from functools import cached_property, partial
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .equivalence import EquivalenceClass, equivalence_class
@@ -28,11 +29,12 @@ from ..data.variables import Label
 
 # %% ../../nbs/bn/76_confidence.ipynb #ba3ca41d
 def learn_resample(
-    cases: Cases, seed: int, options: Mapping[str, Any], k: int
+    cases: Cases, seed: int, repeats: bool, options: Mapping[str, Any], k: int
 ) -> EquivalenceClass:
     """The equivalence class learned from the k-th resample."""
     rng = random_stream(seed, f"resample {k}")
-    resample = cases.take(rng.integers(len(cases), size=len(cases)))
+    rows = rng.integers(len(cases), size=len(cases))
+    resample = cases.take(rows if repeats else np.flatnonzero(np.bincount(rows)))
     found = learn_structure(resample, seed=int(rng.integers(2**31)), progress=False, **options)
     one_way = [(b, a) for a, b in as_arcs(options.get("forbidden"))]
     return equivalence_class(
@@ -115,6 +117,7 @@ def bootstrap_arcs(
     data: Any,
     n_resamples: int = 100,
     *,
+    repeats: bool = False,
     seed: int = 0,
     n_jobs: int | None = None,
     progress: bool = True,
@@ -128,6 +131,8 @@ def bootstrap_arcs(
     Args:
         data: A table of cases, as for `learn_structure`.
         n_resamples: The number of resamples.
+        repeats: Use a row as often as it is drawn, as the textbook bootstrap does, instead of
+            once. That inflates the strength of false arcs.
         seed: Fixes the result, whatever the number of workers.
         n_jobs: Worker processes; -1 is one for each core.
         progress: Whether a long run shows a progress bar.
@@ -139,5 +144,5 @@ def bootstrap_arcs(
     """
     resamples = range(check_integer("n_resamples", n_resamples, least=1))
     cases = encode_binned(data)
-    job = partial(learn_resample, cases, check_integer("seed", seed), options)
+    job = partial(learn_resample, cases, check_integer("seed", seed), repeats, options)
     return Confidence(cases.names, tuple(run_jobs(job, resamples, n_jobs, progress)))

@@ -46,7 +46,7 @@ def draw_confidence(
     Example:
         >>> picture = draw_confidence(bootstrap_arcs(datasets.titanic(), n_resamples=10))
     """
-    if not isinstance(confidence, Confidence):
+    if not hasattr(confidence, "averaged"):
         raise ValueError("confidence must be the result of bootstrap_arcs.")
     least = min(
         check_probability("weakest", weakest), check_probability("threshold", threshold)

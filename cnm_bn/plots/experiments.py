@@ -40,6 +40,8 @@ def draw_experiment(
     Example:
         >>> draw_experiment(run_experiment(n_nodes=5)).savefig("experiment.png")
     """
+    if not hasattr(run, "learned"):
+        raise ValueError(f"run must come from run_experiment, not be a {type(run).__name__}.")
     before, after = (structural_difference(run.gold, net) for net in (run.start, run.learned))
     error = cross_entropy(run.gold, run.learned)
     panels = {
