@@ -7,7 +7,7 @@ __all__ = ['SURE_DIRECTION', 'learn_resample', 'tally', 'direct_lines', 'Confide
 
 # %% ../../nbs/bn/76_confidence.ipynb #d460f1dc
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations
@@ -60,7 +60,7 @@ def tally(nodes: Sequence[Label], classes: Sequence[EquivalenceClass]) -> pd.Dat
     return table.astype({"strength": float, "direction": float})
 
 # %% ../../nbs/bn/76_confidence.ipynb #c8f9352e
-def direct_lines(parents: list[set[int]], lines: Iterable[tuple[int, int]]) -> None:
+def direct_lines(parents: list[set[int]], lines: Mapping[tuple[int, int], float]) -> None:
     """Add each line to `parents` as an arc, with no cycle and as few new v-structures as it can."""
     arrows = [(parent, child) for child, own in enumerate(parents) for parent in own]
     joined: dict[int, set[int]] = {node: set() for node in range(len(parents))}
@@ -72,9 +72,12 @@ def direct_lines(parents: list[set[int]], lines: Iterable[tuple[int, int]]) -> N
         pairs = combinations(joined[node], 2)
         return sum(b not in joined[a] and not parents[node] >= {a, b} for a, b in pairs)
 
+    def overruled(node: int) -> float:
+        return sum(lines.get((node, other), 0.5) - 0.5 for other in joined[node])
+
     while joined:
         lowest = [n for n in reversed(joined) if not any(n in parents[m] for m in joined[n])]
-        node = min(lowest, key=new_v_structures)
+        node = min(lowest, key=lambda n: (new_v_structures(n), overruled(n)))
         parents[node] = joined.pop(node)
         for parent in parents[node]:
             joined[parent].remove(node)
@@ -99,11 +102,11 @@ class Confidence:
         """The arcs of an acyclic network made of the links at least as strong as `threshold`."""
         strong = self.table[self.table["strength"] >= check_probability("threshold", threshold)]
         parents: list[set[int]] = [set() for _ in self.nodes]
-        lines = []
+        lines = {}
         for parent, child, _, direction in strong.itertuples(index=False):
             a, b = self.nodes.index(parent), self.nodes.index(child)
             if direction < SURE_DIRECTION:
-                lines.append((a, b))
+                lines[a, b] = direction
             elif not is_ancestor(parents, b, a):
                 parents[b].add(a)
         direct_lines(parents, lines)

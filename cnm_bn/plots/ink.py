@@ -29,13 +29,17 @@ def panel_size(ax: Any) -> Size:
     return round(width, 1) or 0.1, round(height, 1) or 0.1
 
 
-def new_panels(layout: Layout, columns: int = 1, extra: Size = (0, 0)) -> tuple[Picture, Any]:
-    """A picture with room for `columns` drawings, a least width, and extra height for words."""
-    scale = np.clip(min(900 / columns / layout.size[0], 480 / layout.size[1]), 0.8, 1.15)
+def new_panels(
+    layout: Layout, columns: int = 1, least_width: float = 0, above: int = 0, below: int = 0
+) -> tuple[Picture, Any]:
+    """A picture for `columns` drawings, with some lines of words above and below them."""
+    scale = np.clip(min(760 / columns / layout.size[0], 480 / layout.size[1]), 0.8, 1.15)
     width, height = layout.size * scale / 72
-    size = max(columns * (width + 0.1), extra[0]), height + 0.1 + extra[1]
-    picture, axes = new_picture(*size, columns=columns, squeeze=False)
-    picture.set_layout_engine("constrained", h_pad=0.08)
+    top, bottom = 0.2 * above + 0.1, 0.3 * below + 0.05
+    width, height = max(columns * (width + 0.1), least_width), top + height + bottom
+    picture, axes = new_picture(width, height, columns=columns, squeeze=False)
+    picture.set_layout_engine(None)
+    picture.subplots_adjust(0, bottom / height, 1, 1 - top / height, wspace=0)
     return picture, axes[0]
 
 
@@ -95,10 +99,10 @@ def draw_arcs(ax: Axes, layout: Layout, pens: Mapping[Arc, Pen], scale: float) -
         if pen.arrow:
             tip, points = (
                 points[-1],
-                points[: -min(round(5.5 + 1.3 * pen.width), len(points) - 1)],
+                points[: -min(round(4.8 + 1.9 * pen.width), len(points) - 1)],
             )
             back = points[-1] - tip
-            side = back[::-1] * [0.38, -0.38]
+            side = back[::-1] * [0.42, -0.42]
             heads.append(
                 [tip, tip + 1.1 * back + side, tip + 0.9 * back, tip + 1.1 * back - side]
             )

@@ -34,7 +34,11 @@ def text_width(line: str, size: float) -> float:
 
 def name_lines(name: str) -> list[str]:
     """A name in at most three lines."""
-    return textwrap.wrap(name, 22, max_lines=3, placeholder="…") or [""]
+    marked = " ".join(name.split()).replace("_", "_\t")  # a tab marks a place to break
+    lines = textwrap.wrap(
+        marked, 22, max_lines=3, placeholder="…", expand_tabs=False, replace_whitespace=False
+    )
+    return [line.replace("\t", "") for line in lines] or [""]
 
 
 def name_box(name: str) -> tuple[float, float]:

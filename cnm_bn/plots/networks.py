@@ -112,7 +112,7 @@ def _highlight(pens: dict[Arc, Pen], highlight: Iterable[Arc], nodes: Sequence[L
 def add_key(picture: Picture, key: Mapping[str, Pen]) -> None:
     """Explain the pens under a picture."""
     strokes = [pen.sample(label) for label, pen in key.items()]
-    picture.legend(handles=strokes, loc="outside lower center", ncols=len(key), frameon=False)
+    picture.legend(handles=strokes, loc="lower center", ncols=len(key), frameon=False)
 
 
 def draw_with_pens(
@@ -125,9 +125,11 @@ def draw_with_pens(
 ) -> Picture:
     """Draw into `ax`, or into a new picture with a key."""
     if ax is None:
-        lines = bool(title) + bool(key) + (len(nodes) > len(layout.nodes))
-        words = max(len(title), sum(len(label) + 8 for label in key or ()))
-        picture, (ax,) = new_panels(layout, extra=(0.09 * words, 0.3 * lines))
+        partial = len(nodes) > len(layout.nodes)
+        letters = max(len(title), sum(len(label) + 8 for label in key or ()), 52 * partial)
+        picture, (ax,) = new_panels(
+            layout, 1, 0.09 * letters, len(title.splitlines()), bool(key) + partial
+        )
         if key:
             add_key(picture, key)
     scale = prepare(ax, layout)
@@ -213,10 +215,13 @@ def draw_comparison(
         size = (max(3, 21 / len(networks)), 10) if axes is None else panel_size(axes[0])
         layout = layout_of_part(nodes, influences(gold), max_nodes, size)
     if axes is None:
-        titles = [line for title in networks for line in str(title).split("\n")]
-        width = max(4.5, 0.09 * len(networks) * max(map(len, titles)))
-        lines = max(str(title).count("\n") for title in networks) + 1 + marks
-        picture, axes = new_panels(layout, len(networks), (width, 0.3 * lines))
+        partial = len(nodes) > len(layout.nodes)
+        titles = [str(title).split("\n") for title in networks]
+        letters = max(52 * partial, *map(len, chain(*titles))) * len(titles)
+        above = max(map(len, titles))
+        picture, axes = new_panels(
+            layout, len(titles), max(4.5, 0.09 * letters), above, marks + partial
+        )
         if marks:
             add_key(picture, KEY)
     for ax, (title, network) in zip(axes, networks.items()):

@@ -121,7 +121,7 @@ def draw_posteriors(
     cards = {variable.name: _card_size(variable) for variable in net.variables}
     size = room_in(ax) if ax else (12, 13)
     layout = layout_of_part(net.nodes, influences(net), max_nodes, size, seen, cards)
-    panel = ax or new_panels(layout, extra=(4.5, 0.2))[1][0]
+    panel = ax or new_panels(layout, least_width=4.5, below=1)[1][0]
     scale = prepare(panel, layout)
     tops = _draw_headings(panel, layout, [node in seen for node in layout.nodes], scale)
     _draw_bars(panel, layout, tops, beliefs)

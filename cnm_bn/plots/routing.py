@@ -146,7 +146,7 @@ def _is_clear(floors: Floors, start: Points, end: Points, ends: Sequence[int]) -
 def _descent(floors: Floors, upper: int, lower: int) -> Points:
     x0, x1 = floors.centres[[upper, lower], 0]
     start, end = _ports(floors, upper, lower, x1, x0)
-    if _is_clear(floors, start, end, [upper, lower]):
+    if (upper, lower) not in floors.lanes and _is_clear(floors, start, end, [upper, lower]):
         return np.array([start, end])
     openings = np.array(_openings(floors, upper, lower))
     levels = floors.levels[floors.layer[upper] : floors.layer[lower] + 1] + [-2, 2]
