@@ -20,11 +20,14 @@ from .tables import SUFFIXES, TableExplorer
 _STYLE = """<style>
 .cnm-explorer { --jp-widgets-font-size: 15px; }
 .cnm-explorer .widget-html-content { line-height: 1.35; }
-.cnm-controls { flex-flow: row wrap; column-gap: 14px; max-height: 30vh; flex: none; }
+.cnm-controls { flex-flow: row wrap; align-items: center; column-gap: 12px;
+  max-height: 30vh; flex: none; }
 .cnm-controls .widget-label { width: auto; }
-.cnm-controls .widget-hslider { width: 300px; }
-.cnm-controls .widget-readout { min-width: 48px; max-width: none; text-align: left; }
-.cnm-controls .cnm-stepper .widget-hslider { width: 440px; }
+.cnm-controls .widget-hslider { width: auto; height: auto; }
+.cnm-controls .widget-hslider .slider-container { flex: none; width: 120px; }
+.cnm-controls .widget-slider .noUi-handle { background: #0072B2; border-color: #0072B2; }
+.cnm-controls .widget-readout { min-width: 56px; max-width: none; text-align: left; }
+.cnm-controls .cnm-stepper .widget-hslider .slider-container { width: 260px; }
 .cnm-controls :is(.widget-dropdown, .widget-button, .widget-upload) { width: auto; }
 .cnm-controls .widget-dropdown > select { flex: none; width: auto; max-width: 240px; }
 .cnm-picture { width: 100%; max-height: max(100vh - 215px, 420px); margin: 2px 0;

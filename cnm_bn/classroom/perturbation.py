@@ -50,7 +50,7 @@ _SIZES = (20, 50, 100, 200, 500, 1000, 2000, 4000, 5000, 10_000, 20_000, 50_000)
 _KAPPAS = (1e-20, 1e-10, 1e-5, 0.001, 0.01, 0.1, 0.5, 1)
 _SCORES = {"bdeu": "BDeu: flat prior", "bde": "BDe: start as prior"}
 _HEADINGS = [Panel(x, 0, 333, 72) for x in (0, 333, 666)]
-_GRAPHS = [Panel(x, 72, 333, 420, (6, 2, 6, 16)) for x in (0, 333, 666)]
+_GRAPHS = [Panel(x, 72, 333, 420, (8, 8, 8, 16)) for x in (0, 333, 666)]
 _KEY = Panel(0, 492, 1000, 28)
 
 # %% ../../nbs/classroom/35_perturbation.ipynb #e67780c8

@@ -29,7 +29,7 @@ from ..plots.screen import Panel
 # %% ../../nbs/classroom/25_pruning.ipynb #81e77e47
 _STOPS = [
     *range(1, 10),
-    *(s * 10**k for k in range(7) for s in (10, 12, 15, 20, 25, 30, 40, 50, 70)),
+    *(s * 10**k for k in range(7) for s in (10, 12, 15, 18, 20, 25, 30, 40, 50, 70)),
 ]
 
 
@@ -97,7 +97,7 @@ _EXAMPLES = {
 
 
 def _sliders(stops: tuple[int, ...], noise: float) -> Iterator[Control]:
-    opening = max(stop for stop in stops if stop <= max(2, stops[-1] / 10))
+    opening = max(stop for stop in stops if stop <= max(2, stops[-1] / 8))
     yield control("slider", "threshold", "Threshold", stops, opening, "{:,}".format)
     yield control("slider", "order", "Order", range(1, 6), 3)
     yield control(
@@ -111,7 +111,7 @@ class PruningExplorer(TableExplorer):
     title, height = "Pruning", 520
     invitation = "Raise the threshold. How many rules can go before the accuracy notices?"
     site = {
-        "threshold": (1, 2, 3, 5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70),
+        "threshold": (1, 2, 3, 5, 8, 10, 12, 15, 18, 20, 25, 30, 40, 50),
         "noise": (0, 0.1, 0.2, 0.3),
     }
     examples = _EXAMPLES

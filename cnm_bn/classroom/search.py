@@ -7,6 +7,7 @@ __all__ = ['SearchExplorer', 'explore_search']
 
 # %% ../../nbs/classroom/40_search.ipynb #63811fde
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..bn.distances import structural_difference
@@ -18,7 +19,7 @@ from ..bn.tables import learn_tables
 from ..bn.trace import replay
 from .explorer import Control, Explorer, Settings, control
 from .perturbation import experiment_options
-from ..plots.network_panels import MARKS_KEY, draw_against, draw_key
+from ..plots.network_panels import MOVES_KEY, draw_against, draw_key
 from ..plots.page import draw_lines
 from ..plots.race import Course, draw_race
 from ..plots.screen import Panel
@@ -44,15 +45,19 @@ def _last_move(walk: _Walk, move: int) -> tuple[tuple[Arc, ...], str, str]:
     if move > len(walk.run.trace):
         return (), f"stopped after move {len(walk.run.trace)}", ""
     row = walk.run.trace.iloc[move - 1]
-    verdicts = {"E": f"E, error; right: {row['right_move']}", "C": "C, corrects an error"}
-    words = f"{row['move']} {row['parent']} → {row['child']}, gain {row['gain']:+,.1f}"
+    verdicts = {"E": f"E; right: {row['right_move']}", "C": "C: corrects an error"}
+    words = f"{row['move']} {row['parent']} → {row['child']}, gain {row['gain']:+z,.1f}"
     return ((row["parent"], row["child"]),), words, verdicts.get(row["mark"], "a right move")
 
 
+def _choose_gold(name: str, current: Settings) -> Settings:
+    return {"gold": name}
+
+
 _RIVALS = ("tabu", "orderings", "exact", "auto")
-_HEADINGS = [Panel(x, 0, 330, 94) for x in (0, 670)]
-_GRAPHS = [Panel(x, 94, 330, 408, (6, 2, 6, 16)) for x in (0, 670)]
-_CHART, _KEY = Panel(330, 0, 340, 502), Panel(0, 502, 1000, 28)
+_HEADINGS = [Panel(x, 0, 310, 94) for x in (0, 690)]
+_GRAPHS = [Panel(x, 94, 310, 408, (8, 10, 8, 16)) for x in (0, 690)]
+_CHART, _KEY = Panel(310, 0, 380, 502), Panel(0, 502, 1000, 28)
 
 # %% ../../nbs/classroom/40_search.ipynb #559be3d8
 class SearchExplorer(Explorer):
@@ -71,7 +76,7 @@ class SearchExplorer(Explorer):
 
     @property
     def buttons(self) -> dict[str, Callable[[Settings], Settings]]:
-        sizes = {name: lambda _, name=name: {"gold": name} for name in REPORTED}
+        sizes = {name: partial(_choose_gold, name) for name in REPORTED}
         return {"New seed": lambda settings: {"seed": settings["seed"] + 1}, **sizes}
 
     def _walks(self, gold: str | BayesNet, seed: int, rival: str) -> dict[str, _Walk]:
@@ -101,7 +106,7 @@ class SearchExplorer(Explorer):
         self.screen.paint(
             _CHART, draw_race, {name: w.course for name, w in walks.items()}, move
         )
-        self.screen.paint(_KEY, draw_key, MARKS_KEY)
+        self.screen.paint(_KEY, draw_key, MOVES_KEY)
         caption = f"Seed {seed}, move {move}: {'; '.join(sentences)}."
         return learn_tables(arcs, walk.run.cases, ess=1), caption
 

@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .page import Page, rule_axes
-from .style import PALE, series_style
+from .style import GREY, PALE, series_style
 
 # %% ../../nbs/plots/65_race.ipynb #8a771d6b
 class Course(NamedTuple):
@@ -26,39 +26,41 @@ class Course(NamedTuple):
 def _draw_course(page: Page, k: int, x: Any, y: Any, marks: Sequence[str], move: int) -> None:
     style, now = series_style(k), min(move, len(y) - 1)
     page.ax.plot(x[now : len(y)], y[now:], color=PALE, linestyle=style["linestyle"], zorder=1)
-    page.ax.plot(x[: now + 1], y[: now + 1], markevery=[now], markersize=12 - 3 * k, **style)
-    written: list[int] = []
+    page.ax.plot(x[: now + 1], y[: now + 1], markevery=[now], markersize=12 - 4 * k, **style)
+    free = np.inf
     for i in range(now, 0, -1):
-        if marks[i] and all(abs(x[i] - x[j]) > 13 or abs(y[i] - y[j]) > 15 for j in written):
-            dx, dy = (-5, -16) if k else (5, 16)
-            page.write(x[i] + dx, y[i] + dy, marks[i], "centre", 12, style["color"], bold=True)
-            written.append(i)
+        if marks[i] and x[i] <= free:
+            page.write(x[i], _MARKS + 22 * k, marks[i], "centre", 10, style["color"], bold=True)
+            free = x[i] - 10
+
+
+_MARKS = 72
 
 # %% ../../nbs/plots/65_race.ipynb #81077cfe
 def draw_race(courses: Mapping[str, Course], move: int, *, ax: Axes) -> None:
     """The shortfall of each search from the best score of any, up to one move."""
     page = Page(ax)
-    left, top, right, bottom = box = 76, 84, page.width - 16, page.height - 46
+    left, top, right, bottom = box = 80, 122, page.width - 14, page.height - 46
     best = max(max(course.scores) for course in courses.values())
     worst = max(10, *(best - min(course.scores) for course in courses.values()))
     last = max(1, *(len(course.scores) - 1 for course in courses.values()))
-    x = np.linspace(left + 8, right, last + 1)
+    x = np.linspace(left + 4, right, last + 1)
 
     def down(shortfall: Any) -> Any:
-        return top + (bottom - top - 26) * np.log1p(shortfall) / np.log1p(worst)
+        return top + (bottom - top - 8) * np.log1p(shortfall) / np.log1p(worst)
 
-    levels = {
-        down(10**p): f"−{10**p:,}" if p < 4 else f"−1e{p}"
-        for p in range(1, len(f"{worst:.0f}"))
-    }
+    powers = range(1, len(f"{worst:.0f}"))
+    levels = {down(10**p): f"−{10**p:,}" if p < 4 else f"−1e{p}" for p in powers}
     moves = {x[k]: str(k) for k in range(0, last + 1, 5 * (last // 30 + 1) if last > 7 else 1)}
     rule_axes(page, box, moves, {down(0): "best", **levels}, "move")
+    page.boxes([(x[move], _MARKS + 32, x[move], bottom)], edgecolor=GREY, linewidth=1)
     page.write(page.width / 2, 14, "Score", "centre", 15, bold=True)
     for k, (name, course) in enumerate(courses.items()):
         _draw_course(page, k, x, down(best - np.array(course.scores)), course.marks, move)
-        start = left + 120 * k - 10
+        page.write(left, _MARKS + 22 * k, name, "right", 11)
+        start = left + 120 * k
         ax.plot(
-            start + np.array([0, 16, 32]),
+            [start, start + 16, start + 32],
             [42] * 3,
             markevery=[1],
             markersize=9,
