@@ -19,12 +19,36 @@ from cnm_bn.cnm.published import (
     check_pruning,
     counts_from_record,
     counts_record,
+    crisp_firings,
 )
 from .streaming import add_chunk, no_counts, view_counts, without_columns
 from ..data.encoding import Cases
 
 # %% ../../nbs/cnm/32_classifier.ipynb #9b40a96b
-class _CrispModel(PublishedModel):
+class CNMClassifier(PublishedModel):
+    """The Combinatorial Neural Model as published: the strongest rule that fires decides.
+
+    A blank or unseen value activates nothing. A tie goes to the commoner class, and so does a
+    case for which no rule fires. After `fit`, `n_neurons_` is the number of neurons built and
+    `n_rules_` the number left by pruning.
+
+    Args:
+        max_order: The most conditions in a rule.
+        threshold: The smallest accumulator (cases right minus cases wrong) that a rule may have.
+        method: "contingency" builds the neurons that some case rewards; "backpropagation"
+            builds the whole layer. Their rules differ only at thresholds of 0 or below.
+        min_support: The smallest share of all cases that a rule must get right.
+        min_confidence: The smallest share of the cases it fires for that a rule must get right.
+        drop_redundant: Leave out rules that a shorter, no weaker rule makes unnecessary.
+
+    Example:
+        >>> X = datasets.patients(); y = X.pop("disease")
+        >>> CNMClassifier(threshold=2).fit(X, y).predict(X).tolist()
+        ['D1', 'D1', 'D2', 'D2']
+    """
+
+    _stream: Counts  # by raw value, for columns whose reading may still change
+
     def __init__(
         self,
         max_order: int = 3,
@@ -39,19 +63,27 @@ class _CrispModel(PublishedModel):
         self.min_support, self.min_confidence = min_support, min_confidence
         self.drop_redundant = drop_redundant
 
-    def _beliefs(self, cases: Cases) -> Array:
-        beliefs = np.zeros((len(cases), len(self.classes_)), order="F")
-        for label, rules in self._book.deciders.items():
-            weights = np.append(self._book.weights(rules), 0)  # the last is for "none fired"
-            beliefs[:, label] = weights[first_firing(cases, rules.inputs)]
-        return beliefs
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Count the neurons of a table, and prune them.
 
-    def _firings(self, cases: Cases) -> Firings:
-        return self._crisp_firings(cases)[0]
+        Args:
+            X: A table. Measurements are cut into ranges, and identifiers are ignored.
+            y: The class of each row.
+            sample_weight: How many cases each row counts for.
 
-# %% ../../nbs/cnm/32_classifier.ipynb #53af070a
-class _Streamer(_CrispModel):
-    _stream: Counts  # by raw value, for columns whose reading may still change
+        Example:
+            >>> X = datasets.patients(); y = X.pop("disease")
+            >>> CNMClassifier().fit(X, y).n_neurons_
+            22
+        """
+        training = check_training(X, y, sample_weight)
+        cases = training.encode()
+        self._train(training, cases)
+        self._stream = self._counts
+        self._remember(
+            training.frame.columns, training.named, training.classes, cases.variables
+        )
+        return self
 
     def partial_fit(
         self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
@@ -90,8 +122,16 @@ class _Streamer(_CrispModel):
         self._remember(columns, named, labels, counts.variables)
         return self
 
-# %% ../../nbs/cnm/32_classifier.ipynb #e144c55c
-class _Saver(_Streamer):
+    def _beliefs(self, cases: Cases) -> Array:
+        beliefs = np.zeros((len(cases), len(self.classes_)), order="F")
+        for label, rules in self._book.deciders.items():
+            weights = np.append(self._book.weights(rules), 0)  # the last is for "none fired"
+            beliefs[:, label] = weights[first_firing(cases, rules.inputs)]
+        return beliefs
+
+    def _firings(self, cases: Cases) -> Firings:
+        return crisp_firings(self._book, cases)[0]
+
     def _learned(self) -> dict[str, Any]:
         # The values of an ignored column may be people's names: they stay out of the file.
         stream = without_columns(self._stream, self.ignored_columns_)
@@ -102,48 +142,3 @@ class _Saver(_Streamer):
         super()._restore(learned)
         stream = learned["stream"]
         self._stream = self._counts if stream is None else counts_from_record(stream)
-
-# %% ../../nbs/cnm/32_classifier.ipynb #5d34e75e
-class CNMClassifier(_Saver):
-    """The Combinatorial Neural Model as published: the strongest rule that fires decides.
-
-    A blank or unseen value activates nothing. A tie goes to the commoner class, and so does a
-    case for which no rule fires. After `fit`, `n_neurons_` is the number of neurons built and
-    `n_rules_` the number left by pruning.
-
-    Args:
-        max_order: The most conditions in a rule.
-        threshold: The smallest accumulator (cases right minus cases wrong) that a rule may have.
-        method: "contingency" builds the neurons that some case rewards; "backpropagation"
-            builds the whole layer. Their rules differ only at thresholds of 0 or below.
-        min_support: The smallest share of all cases that a rule must get right.
-        min_confidence: The smallest share of the cases it fires for that a rule must get right.
-        drop_redundant: Leave out rules that a shorter, no weaker rule makes unnecessary.
-
-    Example:
-        >>> X = datasets.patients(); y = X.pop("disease")
-        >>> CNMClassifier(threshold=2).fit(X, y).predict(X).tolist()
-        ['D1', 'D1', 'D2', 'D2']
-    """
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Count the neurons of a table, and prune them.
-
-        Args:
-            X: A table. Measurements are cut into ranges, and identifiers are ignored.
-            y: The class of each row.
-            sample_weight: How many cases each row counts for.
-
-        Example:
-            >>> X = datasets.patients(); y = X.pop("disease")
-            >>> CNMClassifier().fit(X, y).n_neurons_
-            22
-        """
-        training = check_training(X, y, sample_weight)
-        cases = training.encode()
-        self._train(training, cases)
-        self._stream = self._counts
-        self._remember(
-            training.frame.columns, training.named, training.classes, cases.variables
-        )
-        return self

@@ -17,7 +17,7 @@ import pandas as pd
 from .estimator import Firings, Training, check_target, check_training, check_weights
 from .fuzzy import Graded, Memberships, Trapezoid, as_numbers, grade
 from .neurons import Array, locate_inputs
-from .published import PublishedModel
+from .published import PublishedModel, crisp_firings
 from ..data.checks import check_probability
 from ..data.variables import Label, Variable, is_blank, listing
 
@@ -84,37 +84,98 @@ def _strongest(graded: Graded, inputs: Array, weights: Array) -> Array:
         start = block.stop
     return best
 
-# %% ../../nbs/cnm/52_fuzzy_classifier.ipynb #806ac5c8
-class _GradedModel(PublishedModel):
-    """Inference on graded evidence."""
+# %% ../../nbs/cnm/52_fuzzy_classifier.ipynb #b6d7e417
+def _to_corners(memberships: Memberships) -> dict[Label, dict[Label, tuple[float, ...]]]:
+    def corners(term: Label, function: Any) -> tuple[float, ...]:
+        if not isinstance(function, Trapezoid):
+            raise ValueError(f"The term {term!r} cannot be saved: only a Trapezoid can.")
+        return tuple(map(float, astuple(function)))
+
+    return {
+        name: {t: corners(t, f) for t, f in terms.items()}
+        for name, terms in memberships.items()
+    }
+
+
+def _from_corners(corners: Mapping[Label, Mapping[Label, Any]]) -> Memberships:
+    return {
+        name: {t: Trapezoid(*c) for t, c in terms.items()} for name, terms in corners.items()
+    }
+
+# %% ../../nbs/cnm/52_fuzzy_classifier.ipynb #6b86fbc0
+class FuzzyCNMClassifier(PublishedModel):
+    """The published CNM on evidence in degrees, able to abstain. On crisp input it is the crisp one.
+
+    After `fit`, `memberships_` holds the terms of every fuzzy column.
+
+    Args:
+        max_order: The most conditions in a rule.
+        threshold: The smallest accumulator (graded rewards minus punishments) of a rule.
+        method: "contingency" or "backpropagation", as for `CNMClassifier`.
+        memberships: `{column: {term: function}}`, where a function, usually a `Trapezoid`, turns
+            an array of numbers into degrees. Other measurements get softened cut points.
+        overlap: How soft those cut points are, from 0 (sharp) to 1.
+        acceptance: The belief, from 0 to 1, below which `predict` abstains.
+        abstain: What `predict` returns for such a row.
+        min_support: The smallest share of all cases that a rule must get right.
+        min_confidence: The smallest share of the cases it fires for that a rule must get right.
+        drop_redundant: Leave out rules that a shorter, no weaker rule makes unnecessary.
+
+    Example:
+        >>> X = datasets.iris(); y = X.pop("species")
+        >>> FuzzyCNMClassifier(acceptance=0.5).fit(X, y).predict(X.head(1)).tolist()
+        ['setosa']
+    """
 
     memberships_: Memberships
 
-    def _encode(self, frame: pd.DataFrame) -> Graded:
-        super()._encode(frame.head(1))  # names any missing column
-        return grade(frame, self.variables_, self.memberships_)
+    def __init__(
+        self,
+        max_order: int = 3,
+        threshold: float = 1,
+        method: str = "contingency",
+        *,
+        memberships: Memberships | None = None,
+        overlap: float = 0.5,
+        acceptance: float = 0.0,
+        abstain: Label = None,
+        min_support: float = 0.0,
+        min_confidence: float = 0.0,
+        drop_redundant: bool = False,
+    ) -> None:
+        self.max_order, self.threshold, self.method = max_order, threshold, method
+        self.memberships, self.overlap = memberships, overlap
+        self.acceptance, self.abstain = acceptance, abstain
+        self.min_support, self.min_confidence = min_support, min_confidence
+        self.drop_redundant = drop_redundant
 
-    def _beliefs(self, cases: Graded) -> Array:
-        beliefs = np.zeros((len(cases.cases), len(self.classes_)))
-        for label, rules in self._book.deciders.items():
-            beliefs[:, label] = _strongest(cases, rules.inputs, self._book.weights(rules))
-        return beliefs
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grade a table, add up each neuron's graded rewards, and prune.
 
-    def _firings(self, cases: Graded) -> Firings:
-        firings, fired = self._crisp_firings(cases.cases)
-        degrees = (_activations(cases, row[firings.rule], firings.case) for row in fired.inputs)
-        return firings._replace(contribution=firings.contribution * reduce(np.minimum, degrees))
+        Args:
+            X: A table. Measurements become terms, and identifiers are ignored.
+            y: The class of each row.
+            sample_weight: How many cases each row counts for.
 
-# %% ../../nbs/cnm/52_fuzzy_classifier.ipynb #684ccbb8
-class _Abstainer(_GradedModel):
-    """No answer below the acceptance level."""
-
-    acceptance: float
-    abstain: Label
-
-    def _unsure(self, X: Any) -> Array:
-        level = check_probability("acceptance", self.acceptance)
-        return self.beliefs(X).to_numpy().max(axis=1) < level
+        Example:
+            >>> X = datasets.iris(); y = X.pop("species")
+            >>> len(FuzzyCNMClassifier().fit(X, y).memberships_)
+            4
+        """
+        training = check_training(X, y, sample_weight)
+        if (
+            check_probability("acceptance", self.acceptance)
+            and self.abstain in training.classes.tolist()
+        ):
+            raise ValueError(f"abstain={self.abstain!r} is one of the classes; choose another.")
+        given = {} if self.memberships is None else self.memberships
+        overlap = check_probability("overlap", self.overlap)
+        variables, memberships = _find_terms(training, given, overlap)
+        cases, degrees = grade(training.frame, variables, memberships)
+        self._train(training, cases, degrees if memberships else None)
+        self.memberships_ = memberships
+        self._remember(training.frame.columns, training.named, training.classes, variables)
+        return self
 
     def predict(self, X: Any) -> Array:
         """The class of each row, or `abstain` where no belief reaches `acceptance`.
@@ -128,13 +189,11 @@ class _Abstainer(_GradedModel):
             [None, None, 'D2', 'D2']
         """
         answers = super().predict(X)
-        if self.acceptance:
+        if level := check_probability("acceptance", self.acceptance):
             answers = answers.astype(object)
-            answers[self._unsure(X)] = self.abstain
+            answers[self.beliefs(X).to_numpy().max(axis=1) < level] = self.abstain
         return answers
 
-# %% ../../nbs/cnm/52_fuzzy_classifier.ipynb #b99a6bea
-class _Scorer(_Abstainer):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows answered rightly; an abstention is not a right answer.
 
@@ -173,28 +232,6 @@ class _Scorer(_Abstainer):
         )
         return table.assign(case=frame.index.to_flat_index()[rows], prediction=answers)
 
-# %% ../../nbs/cnm/52_fuzzy_classifier.ipynb #b6d7e417
-def _to_corners(memberships: Memberships) -> dict[Label, dict[Label, tuple[float, ...]]]:
-    def corners(term: Label, function: Any) -> tuple[float, ...]:
-        if not isinstance(function, Trapezoid):
-            raise ValueError(f"The term {term!r} cannot be saved: only a Trapezoid can.")
-        return tuple(map(float, astuple(function)))
-
-    return {
-        name: {t: corners(t, f) for t, f in terms.items()}
-        for name, terms in memberships.items()
-    }
-
-
-def _from_corners(corners: Mapping[Label, Mapping[Label, Any]]) -> Memberships:
-    return {
-        name: {t: Trapezoid(*c) for t, c in terms.items()} for name, terms in corners.items()
-    }
-
-
-class _Saver(_Scorer):
-    memberships: Memberships | None
-
     def to_record(self) -> dict[str, Any]:
         """The whole model as plain data, for `save`."""
         record = super().to_record()
@@ -207,79 +244,17 @@ class _Saver(_Scorer):
         self.memberships = self.memberships and _from_corners(self.memberships)
         self.memberships_ = _from_corners(learned["memberships"])
 
-# %% ../../nbs/cnm/52_fuzzy_classifier.ipynb #d8b84ff0
-class _Learner(_Saver):
-    overlap: float
+    def _encode(self, frame: pd.DataFrame) -> Graded:
+        super()._encode(frame.head(1))  # names any missing column
+        return grade(frame, self.variables_, self.memberships_)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grade a table, add up each neuron's graded rewards, and prune.
+    def _beliefs(self, cases: Graded) -> Array:
+        beliefs = np.zeros((len(cases.cases), len(self.classes_)))
+        for label, rules in self._book.deciders.items():
+            beliefs[:, label] = _strongest(cases, rules.inputs, self._book.weights(rules))
+        return beliefs
 
-        Args:
-            X: A table. Measurements become terms, and identifiers are ignored.
-            y: The class of each row.
-            sample_weight: How many cases each row counts for.
-
-        Example:
-            >>> X = datasets.iris(); y = X.pop("species")
-            >>> len(FuzzyCNMClassifier().fit(X, y).memberships_)
-            4
-        """
-        training = check_training(X, y, sample_weight)
-        if (
-            check_probability("acceptance", self.acceptance)
-            and self.abstain in training.classes.tolist()
-        ):
-            raise ValueError(f"abstain={self.abstain!r} is one of the classes; choose another.")
-        given = {} if self.memberships is None else self.memberships
-        overlap = check_probability("overlap", self.overlap)
-        variables, memberships = _find_terms(training, given, overlap)
-        cases, degrees = grade(training.frame, variables, memberships)
-        self._train(training, cases, degrees if memberships else None)
-        self.memberships_ = memberships
-        self._remember(training.frame.columns, training.named, training.classes, variables)
-        return self
-
-# %% ../../nbs/cnm/52_fuzzy_classifier.ipynb #6b86fbc0
-class FuzzyCNMClassifier(_Learner):
-    """The published CNM on evidence in degrees, able to abstain. On crisp input it is the crisp one.
-
-    After `fit`, `memberships_` holds the terms of every fuzzy column.
-
-    Args:
-        max_order: The most conditions in a rule.
-        threshold: The smallest accumulator (graded rewards minus punishments) of a rule.
-        method: "contingency" or "backpropagation", as for `CNMClassifier`.
-        memberships: `{column: {term: function}}`, where a function, usually a `Trapezoid`, turns
-            an array of numbers into degrees. Other measurements get softened cut points.
-        overlap: How soft those cut points are, from 0 (sharp) to 1.
-        acceptance: The belief, from 0 to 1, below which `predict` abstains.
-        abstain: What `predict` returns for such a row.
-        min_support: The smallest share of all cases that a rule must get right.
-        min_confidence: The smallest share of the cases it fires for that a rule must get right.
-        drop_redundant: Leave out rules that a shorter, no weaker rule makes unnecessary.
-
-    Example:
-        >>> X = datasets.iris(); y = X.pop("species")
-        >>> FuzzyCNMClassifier(acceptance=0.5).fit(X, y).predict(X.head(1)).tolist()
-        ['setosa']
-    """
-
-    def __init__(
-        self,
-        max_order: int = 3,
-        threshold: float = 1,
-        method: str = "contingency",
-        *,
-        memberships: Memberships | None = None,
-        overlap: float = 0.5,
-        acceptance: float = 0.0,
-        abstain: Label = None,
-        min_support: float = 0.0,
-        min_confidence: float = 0.0,
-        drop_redundant: bool = False,
-    ) -> None:
-        self.max_order, self.threshold, self.method = max_order, threshold, method
-        self.memberships, self.overlap = memberships, overlap
-        self.acceptance, self.abstain = acceptance, abstain
-        self.min_support, self.min_confidence = min_support, min_confidence
-        self.drop_redundant = drop_redundant
+    def _firings(self, cases: Graded) -> Firings:
+        firings, fired = crisp_firings(self._book, cases.cases)
+        degrees = (_activations(cases, row[firings.rule], firings.case) for row in fired.inputs)
+        return firings._replace(contribution=firings.contribution * reduce(np.minimum, degrees))

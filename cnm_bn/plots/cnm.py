@@ -16,10 +16,21 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.text import Text
 
-from ..cnm.network import Case, Network, Neuron, activation, describe
+from ..cnm.network import Case, Input, Network, Neuron, activation, describe
 from ..cnm.pruning import check_threshold
 from ..data.checks import check_integer
-from .style import BLUE, GREY, INK, PALE, RED, Picture, literal, new_picture
+from ..data.variables import Label
+from cnm_bn.plots.style import (
+    BLUE,
+    GREY,
+    INK,
+    PALE,
+    RED,
+    Picture,
+    literal,
+    new_picture,
+    series_style,
+)
 
 # %% ../../nbs/plots/20_cnm.ipynb #6b114ad1
 def _choose(network: Network, most: int) -> list[Neuron]:
@@ -58,6 +69,15 @@ def _number(value: float) -> str:
 _MARGIN = 16  # points above and below the layers, for the headings and the note
 
 
+def _rounded(left: float, right: float, height: float, aspect: float) -> Any:
+    """The outline of a box with round corners, centred on y = 0."""
+    rise = 0.35 * height
+    run, top = rise * aspect, height / 2 - rise
+    centres = [(right - run, top), (left + run, top), (left + run, -top), (right - run, -top)]
+    angles = np.pi / 2 * (np.arange(4)[:, None] + np.linspace(0, 1, 4)).ravel()
+    return np.repeat(centres, 4, axis=0) + np.c_[run * np.cos(angles), rise * np.sin(angles)]
+
+
 class _Layer:
     """A column of labelled boxes between `left` and `right`, in axes fractions."""
 
@@ -75,10 +95,8 @@ class _Layer:
         self.y = (
             1 - margin - (1 - 2 * margin) * (np.arange(len(names)) + 0.5) / max(1, len(names))
         )
-        corners = [(left, -0.5), (right, -0.5), (right, 0.5), (left, 0.5)]
-        self.boxes = PolyCollection(
-            [[(x, y + side * height) for x, side in corners] for y in self.y], zorder=3
-        )
+        outline = _rounded(left, right, height, ax.bbox.height / ax.bbox.width)
+        self.boxes = PolyCollection([outline + (0, y) for y in self.y], zorder=3)
         ax.add_collection(self.boxes, autolim=False)
         style = {"ha": "center", "va": "center_baseline", "size": size, "in_layout": False}
         self.texts: list[Text] = [
@@ -101,7 +119,11 @@ class _Look(NamedTuple):
     mark: str = ""
 
 
-_PLAIN = _Look("white", INK, INK, to_rgba(INK, 0.6))
+def _tinted(colour: str) -> _Look:
+    return _Look(to_rgba(colour, 0.12), colour, INK, to_rgba(colour, 0.7))
+
+
+_PLAIN = _tinted(GREY)
 _IDLE = _Look("white", GREY, INK, to_rgba(GREY, 0.25))
 _ACTIVE = _Look(INK, INK, "white", INK)
 _REWARDED = _Look(to_rgba(BLUE, 0.18), BLUE, INK, BLUE, "-", " ▲")
@@ -110,13 +132,15 @@ _PRUNED = _Look("#F6F6F6", "none", "#999999", to_rgba(PALE, 0.45))
 _ABSENT = _Look("none", "none", INK, "none")
 
 
-def _look(neuron: Neuron, network: Network, threshold: float, case: Case | None) -> _Look:
+def _look(
+    neuron: Neuron, network: Network, threshold: float, case: Case | None, own: _Look
+) -> _Look:
     if neuron not in network.accumulators:
         return _ABSENT
     if network.accumulators[neuron] < threshold:
         return _PRUNED
     if case is None:
-        return _PLAIN
+        return own
     if not activation(neuron.conditions, case.evidence):
         return _IDLE
     if neuron.label == case.label:
@@ -124,36 +148,14 @@ def _look(neuron: Neuron, network: Network, threshold: float, case: Case | None)
     return _IDLE if network.rewards_only else _PUNISHED
 
 # %% ../../nbs/plots/20_cnm.ipynb #29244a3f
-class _Layout:
-    """The boxes and arcs of the strongest neurons of a network."""
-
-    def __init__(self, ax: Any, network: Network, most: int) -> None:
-        self.neurons = _choose(network, check_integer("most", most, least=1))
-        used = {given for neuron in self.neurons for given in neuron.conditions}
-        self.inputs = [given for given in network.inputs if given in used]
-        reached = {neuron.label for neuron in self.neurons}
-        few = len(network.hypotheses) <= 6
-        self.hypotheses = [label for label in network.hypotheses if few or label in reached]
-
-        names = [_shorten(describe((given,)), 24) for given in self.inputs]
-        keys = dict(zip(self.inputs, names))
-        if any(len(name) > 3 for name in names):
-            keys = {given: _letter(k) for k, given in enumerate(self.inputs)}
-            names = [f"{key}: {name}" for key, name in zip(keys.values(), names)]
-        self.rules = [" ∧ ".join(keys[c] for c in neuron.conditions) for neuron in self.neurons]
-        digits = max((len(_number(network.accumulators[n])) for n in self.neurons), default=1)
-        room = [rule + " " * (max(digits, 2) + 4) for rule in self.rules]
-        self.layers = _place(ax, [names, room, [_shorten(str(h), 14) for h in self.hypotheses]])
-
-        first, middle, last = self.layers
-        self.owners, segments = [], []
-        for k, (neuron, y) in enumerate(zip(self.neurons, middle.y)):
-            starts = [first.y[self.inputs.index(given)] for given in neuron.conditions]
-            end = last.y[self.hypotheses.index(neuron.label)]
-            segments += [[(first.right, start), (middle.left, y)] for start in starts]
-            segments += [[(middle.right, y), (last.left, end)]]
-            self.owners += [k] * (len(starts) + 1)
-        self.arcs = ax.add_collection(LineCollection(segments), autolim=False)
+def _names(inputs: Sequence[Input], neurons: Sequence[Neuron]) -> tuple[list[str], list[str]]:
+    """The text of each input's box, and the conditions of each neuron."""
+    names = [_shorten(describe((given,)), 24) for given in inputs]
+    keys = dict(zip(inputs, names))
+    if any(len(name) > 3 for name in names):
+        keys = {given: _letter(k) for k, given in enumerate(inputs)}
+        names = [f"{key}: {name}" for key, name in zip(keys.values(), names)]
+    return names, [" ∧ ".join(keys[c] for c in neuron.conditions) for neuron in neurons]
 
 # %% ../../nbs/plots/20_cnm.ipynb #2dba464f
 def _place(ax: Any, names: Sequence[Sequence[str]]) -> list[_Layer]:
@@ -173,13 +175,40 @@ def _place(ax: Any, names: Sequence[Sequence[str]]) -> list[_Layer]:
     return [_Layer(ax, *span, layer, box, size) for span, layer in zip(spans, names)]
 
 # %% ../../nbs/plots/20_cnm.ipynb #11f6ba22
-class CNMDrawing(_Layout):
+def _arcs(
+    layers: Sequence[_Layer],
+    inputs: list[Input],
+    neurons: list[Neuron],
+    hypotheses: list[Label],
+) -> tuple[list[Any], list[int]]:
+    """The two ends of every arc, and the neuron that each belongs to."""
+    first, middle, last = layers
+    segments, owners = [], []
+    for k, (neuron, y) in enumerate(zip(neurons, middle.y)):
+        starts = [first.y[inputs.index(given)] for given in neuron.conditions]
+        segments += [[(first.right, start), (middle.left, y)] for start in starts]
+        segments += [[(middle.right, y), (last.left, last.y[hypotheses.index(neuron.label)])]]
+        owners += [k] * (len(starts) + 1)
+    return segments, owners
+
+# %% ../../nbs/plots/20_cnm.ipynb #64484c26
+class CNMDrawing:
     """A drawing on `ax` with a fixed place for each of the `most` strongest neurons of `layout`."""
 
     def __init__(self, ax: Any, layout: Network, most: int = 28) -> None:
         ax.set(xlim=(0, 1), ylim=(0, 1))
         ax.set_axis_off()
-        super().__init__(ax, layout, most)
+        self.neurons = _choose(layout, check_integer("most", most, least=1))
+        used = {given for neuron in self.neurons for given in neuron.conditions}
+        self.inputs = [given for given in layout.inputs if given in used]
+        reached, few = {neuron.label for neuron in self.neurons}, len(layout.hypotheses) <= 6
+        self.hypotheses = [label for label in layout.hypotheses if few or label in reached]
+        names, self.rules = _names(self.inputs, self.neurons)
+        digits = max([2, *(len(_number(layout.accumulators[n])) for n in self.neurons)])
+        room = [rule + " " * (digits + 4) for rule in self.rules]
+        self.layers = _place(ax, [names, room, [_shorten(str(h), 14) for h in self.hypotheses]])
+        segments, self.owners = _arcs(self.layers, self.inputs, self.neurons, self.hypotheses)
+        self.arcs = ax.add_collection(LineCollection(segments), autolim=False)
         self.note = ax.text(0.5, 0, "", ha="center", va="bottom", color=GREY, in_layout=False)
 
     def show(
@@ -187,7 +216,8 @@ class CNMDrawing(_Layout):
     ) -> None:
         """Paint `network`, fading what `threshold` prunes and marking what `case` trains."""
         least = -np.inf if threshold is None else check_threshold(threshold)
-        looks = [_look(neuron, network, least, case) for neuron in self.neurons]
+        tints = {h: _tinted(series_style(k)["color"]) for k, h in enumerate(self.hypotheses)}
+        looks = [_look(n, network, least, case, tints[n.label]) for n in self.neurons]
         values = [network.accumulators.get(neuron, 0) for neuron in self.neurons]
         first, middle, last = self.layers
         middle.paint(looks)
@@ -206,7 +236,8 @@ class CNMDrawing(_Layout):
         first.paint(
             [_ACTIVE if i in active else _PLAIN if i in fed else idle for i in self.inputs]
         )
-        last.paint([_ACTIVE if case and h == case.label else _PLAIN for h in self.hypotheses])
+        marked = [_ACTIVE if case and h == case.label else _PLAIN for h in self.hypotheses]
+        last.paint(marked if case else list(tints.values()))
 
         drawn = sum(look is not _ABSENT for look in looks)
         total = len(network.accumulators) + network.omitted
