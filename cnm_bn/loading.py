@@ -17,6 +17,7 @@ from .data.variables import listing
 # %% ../nbs/package/30_loading.ipynb #75df39ee
 _CLASSIFIERS = {
     "CNMClassifier": "cnm_bn.cnm.classifier",
+    "FuzzyCNMClassifier": "cnm_bn.cnm.fuzzy_classifier",
     "SparseCNMClassifier": "cnm_bn.cnm.sparse_classifier",
 }
 

@@ -324,6 +324,19 @@ def test_measurements_read_the_same_past_the_first_rows(style, late):
     np.testing.assert_allclose(table.to_numpy(), [*numbers, last], rtol=1e-15)
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("usual", ["7", "0.5", "2,5", "low", "TRUE", "x1", "NA", ""])
+@pytest.mark.parametrize("late", ["007", "1.000", "1,000", "12345678901234567", "Low ", "None"])
+def test_the_short_cuts_of_a_long_file_change_nothing(separator, usual, late):
+    def outcome(**options):
+        try:
+            return repr(cells(*[usual] * 210, late, separator=separator, **options))
+        except ValueError as error:
+            return str(error)
+
+    assert outcome() == outcome(text=["id"])  # text= turns the short cuts off
+
+
 def test_late_rows_of_measurements_are_checked():
     text = "x,y\n" + "".join(f"{i}.5,{i}.25\n" for i in range(400))
     assert len(read(text + "?,?\n,\n")) == 401

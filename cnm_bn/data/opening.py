@@ -32,11 +32,11 @@ def check_file_size(size: int) -> None:
 def _drain(file: IO[Any] | gzip.GzipFile) -> bytes:
     with suppress(OSError, AttributeError):  # not a file on disk
         check_file_size(os.fstat(file.fileno()).st_size)
-    content = io.BytesIO()
-    while piece := file.read(1 << 20):
-        content.write(piece.encode() if isinstance(piece, str) else piece)
-        check_file_size(content.tell())
-    return content.getvalue()
+    pieces: list[bytes] = []
+    while piece := file.read(1 << 26):
+        pieces.append(piece.encode() if isinstance(piece, str) else piece)
+        check_file_size(sum(map(len, pieces)))
+    return b"".join(pieces)
 
 # %% ../../nbs/data/81_opening.ipynb #9608057f
 def read_bytes(source: Source, encoding: str | None = None) -> bytes:

@@ -12,16 +12,18 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from functools import partial
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .columns import Column, Sheet, column_of, column_of_numbers, tidy
+from .columns import Column, Sheet, column_of_numbers, tidy
 from .layout import HEAD, Layout, Rows
 from .numbers import NO_NUMBER, fitting_marks, is_number
+from ..variables import code_type, distinct_values
 
 # %% ../../../nbs/data/95_delimited.ipynb #3d6df9f8
 def _rows(data: bytes, separator: str, line: int = 1) -> Iterator[tuple[int, list[str]]]:
@@ -94,12 +96,32 @@ def _row_lines(body: bytes, separator: str, names: Sequence[str], first: int) ->
     return np.array(lines, dtype=int)
 
 # %% ../../../nbs/data/95_delimited.ipynb #2399f594
-def _measurements(head: Rows, width: int, marks: str) -> dict[int, str]:
-    """The columns of measurements that share one decimal mark, each with that mark."""
-    columns = [list({row[i] for row in head if i < len(row)}) for i in range(width)]
-    fits = {i: fitting_marks(texts) for i, texts in enumerate(columns) if len(texts) > HEAD / 4}
-    by_mark = [{i: mark for i in fits if fits[i] == {mark}} for mark in marks]
-    return max(by_mark, key=len, default={})
+def _has_leading_zero(body: bytes, separator: str) -> bool:
+    plain = body.translate(
+        bytes.maketrans(b'123456789\n" ' + separator.encode(), b"1" * 9 + b"____")
+    )
+    return re.search(b"_0[01]", plain) is not None
+
+
+def _is_category(texts: list[str]) -> bool:
+    # pandas would turn categories that are all numbers or all booleans into those.
+    # These letters occur in neither, nor in "NaN" or "infinity".
+    words = (text for text in texts if re.search("(?i)[bcdghjkmopqvwxz]", text))
+    return len(texts) < HEAD / 4 and any(words)
+
+# %% ../../../nbs/data/95_delimited.ipynb #995e3d2d
+def _plan(
+    head: Rows, width: int, body: bytes, separator: str, marks: str
+) -> tuple[dict[int, str], str]:
+    """The columns that pandas may read as "float" or "category", and the decimal mark."""
+    columns = [list(set(cells)) for cells in islice(zip_longest(*head, fillvalue=""), width)]
+    fits = [fitting_marks(texts) for texts in columns]
+    usual = ",." if separator == ";" else ".,"
+    mark = max((m for m in usual if m in marks), key=lambda m: fits.count({m}))
+    whole = {""} in fits and not _has_leading_zero(body, separator)
+    types = {i: "category" for i, texts in enumerate(columns) if _is_category(texts)}
+    types |= {i: "float" for i, fit in enumerate(fits) if mark in fit or (whole and "" in fit)}
+    return types, mark
 
 # %% ../../../nbs/data/95_delimited.ipynb #26b6be3f
 def _quotes_all_text(head: str) -> bool:
@@ -107,14 +129,19 @@ def _quotes_all_text(head: str) -> bool:
     return head.startswith('"') and not re.search(r"[^\W\d_]", bare)
 
 
-def _column(cells: NDArray[Any], mark: str | None, bare_na: bool) -> Column:
-    if mark:
-        return column_of_numbers(cells, mark)
-    return column_of(np.where(cells == "NA", "?", cells) if bare_na else cells)
+def _column(cells: pd.Series, mark: str, bare_na: bool) -> Column:
+    if cells.dtype == float:
+        numbers = cells.to_numpy()
+        if (np.abs(numbers) >= 1e15).any():
+            raise ValueError("Digits too many for a float may be a code.")
+        return column_of_numbers(numbers, mark if (numbers > np.floor(numbers)).any() else "")
+    codes, texts = distinct_values(cells)
+    texts = ["?" if text == "NA" else text for text in texts] if bare_na else texts
+    return Column(codes.astype(code_type(len(texts))), tidy(texts))
 
 # %% ../../../nbs/data/95_delimited.ipynb #cbf63902
 def _split(
-    body: bytes, separator: str, width: int, measured: dict[int, str], bare_na: bool
+    body: bytes, separator: str, width: int, bare_na: bool, types: dict[int, str], mark: str
 ) -> list[Column]:
     # A first line of the right width fixes the number of columns, whatever follows.
     top = separator.join(["x"] * width).encode() + b"\n"
@@ -125,15 +152,15 @@ def _split(
         names=range(width),
         usecols=range(width),
         index_col=False,
-        dtype={i: float if i in measured else object for i in range(width)},
-        na_filter=bool(measured),
-        na_values=dict.fromkeys(measured, [*NO_NUMBER, "?"]),
+        dtype={i: types.get(i, object) for i in range(width)},
+        na_filter="float" in types.values(),
+        na_values={i: [*NO_NUMBER, "?"] for i in types if types[i] == "float"},
         keep_default_na=False,
-        decimal=min(measured.values(), default="."),
+        decimal=mark,
         skipinitialspace=True,
         skip_blank_lines=False,
     )
-    return [_column(frame.pop(i).to_numpy(), measured.get(i), bare_na) for i in range(width)]
+    return [_column(cells, mark, bare_na) for _, cells in frame.items()]
 
 # %% ../../../nbs/data/95_delimited.ipynb #901f1b59
 def _prepared(text: str, skip_lines: Collection[int] | None) -> bytes:
@@ -141,7 +168,9 @@ def _prepared(text: str, skip_lines: Collection[int] | None) -> bytes:
         text = "\n".join(
             "" if n in skip_lines else s for n, s in enumerate(text.split("\n"), 1)
         )
-    return text.rstrip("\n").encode() + b"\n"
+    if not text.endswith("\n") or text.endswith("\n\n"):
+        text = text.rstrip("\n") + "\n"
+    return text.encode()
 
 
 def _lines(data: bytes, start: int, stop: int) -> bytes:
@@ -149,7 +178,7 @@ def _lines(data: bytes, start: int, stop: int) -> bytes:
 
 # %% ../../../nbs/data/95_delimited.ipynb #276226e3
 def read_delimited(text: str, layout: Layout, separator: str | None, marks: str) -> Sheet:
-    """The sheet in a text file. Measurements with one of `marks` may be read as numbers."""
+    """The sheet in a text file. Numbers with one of `marks` may come ready parsed."""
     data, top = _prepared(text, layout.skip_lines), (layout.header_line or 1) - 1
     found = separator or find_separator(_lines(data, top, top + HEAD).decode())
     separator = found or "\x1f"  # a single column: a separator that no text holds
@@ -163,12 +192,15 @@ def read_delimited(text: str, layout: Layout, separator: str | None, marks: str)
     bare_na = b"NA" in body and _quotes_all_text(_lines(data, header, first + 20).decode())
     if bare_na:
         body = re.sub(rb'"NA"(?<!""NA")(?!")', b'"NA "', body)
-    measured = _measurements(rows[start:], len(names), marks)
-    if measured:
-        with suppress(ValueError):
-            columns = _split(body, separator, len(names), measured, bare_na)
-            sheet = Sheet(names, columns, row_lines, separator)
+    split = partial(_split, body, separator, len(names), bare_na)
+    if marks and len(rows) - start >= HEAD / 2:
+        with suppress(ValueError, TypeError):
+            plan = _plan(rows[start:], len(names), body, separator, marks)
+            sheet = Sheet(names, split(*plan), row_lines, separator)
             # As numbers, a row of "?" could not be told from an empty row.
-            if not sheet.rows_holding([""] * len(names)).any():
+            if (
+                "float" not in plan[0].values()
+                or not sheet.rows_holding([""] * len(names)).any()
+            ):
                 return sheet
-    return Sheet(names, _split(body, separator, len(names), {}, bare_na), row_lines, separator)
+    return Sheet(names, split({}, "."), row_lines, separator)

@@ -16,7 +16,7 @@ from ..variables import listing
 
 # %% ../../../nbs/data/94_layout.ipynb #1a12db7c
 Rows = Sequence[Sequence[str]]
-HEAD = 200  # the rows that are looked at
+HEAD = 200  # the rows, and columns, that are looked at
 
 
 def _looks_like_a_case(row: Sequence[str], below: Rows) -> bool:
@@ -27,10 +27,10 @@ def _looks_like_a_case(row: Sequence[str], below: Rows) -> bool:
     like_values = [
         (is_number(cell) and not re.fullmatch(r"(19|20)\d\d", cell))
         or any(other[i] == cell for other in others if i < len(other))
-        for i, cell in enumerate(row)
+        for i, cell in enumerate(row[:HEAD])
         if cell
     ]
-    return 2 * sum(like_values) >= len(names)
+    return 2 * sum(like_values) >= len(like_values) > 0
 
 # %% ../../../nbs/data/94_layout.ipynb #846fd94b
 def _single_header(rows: Rows, in_use: list[int]) -> int:

@@ -74,6 +74,8 @@ def stray_word(column: Column, marks: Collection[str]) -> str | None:
     if len(words) > 3 or any(word.isdigit() for word in words):
         return None  # words or codes
     numbers = [text for text in texts if text not in words]
+    if len(numbers) < 3:
+        return None
     misfits = min(([t for t in numbers if not is_number(t, mark)] for mark in marks), key=len)
     kept = set(numbers)
     cells = sum(count for text, count in zip(column.texts, column.counts) if text in kept)
