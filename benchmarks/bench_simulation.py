@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import networkx as nx
 import pandas as pd
 import pyagrum as gum
 from joblib.externals.loky import get_reusable_executor
@@ -55,7 +56,14 @@ def sampling(name: str, n: int) -> Row:
         pgmpy = BayesianModelSampling(BIFReader(str(path_of(name))).get_model())
         contenders["pyAgrum"] = with_pyagrum
         contenders["pgmpy"] = partial(pgmpy.forward_sample, n, show_progress=False)
-    return race("sample", f"{name}, {n:,} rows", contenders, budget=1, timeout=60)
+    return race("sample", f"{name}, {n:,} rows", contenders, repeats=3, budget=1)
+
+
+def structure_in_r(net: BayesNet, path: Path) -> str:
+    """R code that loads a network's arcs. bnlearn takes many seconds over a large BIF file."""
+    nx.to_pandas_adjacency(net.to_networkx(), net.nodes, int).to_csv(path)
+    matrix = f"as.matrix(read.csv('{path}', row.names = 1, check.names = FALSE))"
+    return f"local({{ m <- {matrix}; g <- empty.graph(rownames(m)); amat(g) <- m; g }})"
 
 
 def distances(name: str, folder: Path) -> list[Row]:
@@ -65,8 +73,8 @@ def distances(name: str, folder: Path) -> list[Row]:
     other.save(saved := folder / f"{name}.bif")
     p, q = gum.loadBN(str(path_of(name))), gum.loadBN(str(saved))
     size, (x, y, *known) = f"{name}, {len(gold.nodes)} nodes", gold.nodes[::2][:4]
-    setup = f"p <- bn.net(net); q <- bn.net(read.bif('{saved}'))"
-    bnlearn = partial(run_bnlearn, network=path_of(name), setup=setup, timeout=7)
+    setup = f"p <- {structure_in_r(gold, folder / 'p.csv')}; q <- {structure_in_r(other, folder / 'q.csv')}"
+    bnlearn = partial(run_bnlearn, setup=setup, timeout=10)
     entropy: dict[str, Job] = {OURS: partial(cross_entropy, gold, other)}
     if math.prod(gold.sizes) < 10**6:  # pyAgrum's exact method sums over every case
         entropy["pyAgrum"] = lambda: gum.ExactBNdistance(p, q).compute()
@@ -86,7 +94,7 @@ def distances(name: str, folder: Path) -> list[Row]:
             "pyAgrum": lambda: p.isIndependent([x], [y], known),
         },
     }
-    return [race(job, size, calls, budget=0.5, timeout=8) for job, calls in jobs.items()]
+    return [race(job, size, calls, repeats=3, budget=0.5) for job, calls in jobs.items()]
 
 
 def bootstrap(name: str, n: int, resamples: int) -> Row:
@@ -95,7 +103,9 @@ def bootstrap(name: str, n: int, resamples: int) -> Row:
     arguments = "algorithm='hc', algorithm.args=list(score='bde', iss=1)"
     contenders: dict[str, Job] = {
         OURS: partial(bootstrap_arcs, data, resamples, repeats=True, progress=False, **GREEDY),
-        "bnlearn": partial(run_bnlearn, f"boot.strength(data, R={resamples}, {arguments})", data=data),
+        "bnlearn": partial(
+            run_bnlearn, f"boot.strength(data, R={resamples}, {arguments})", data=data
+        ),
     }
     size = f"{name}, {n:,} rows, {resamples} resamples"
     return race("bootstrap_arcs", size, contenders, repeats=1)
@@ -122,7 +132,9 @@ def without_peers() -> list[Row]:
 
 def study(seeds: int, n_jobs: int) -> Row:
     """The first reported experiment at three sample sizes, workers' start-up included."""
-    settings = {k: v for k, v in REPORTED["9 nodes"].settings.items() if k != "n_cases"} | GREEDY
+    settings = {
+        k: v for k, v in REPORTED["9 nodes"].settings.items() if k != "n_cases"
+    } | GREEDY
 
     def job() -> None:
         grid = {"n_cases": [400, 4000, 40_000]}
@@ -135,9 +147,11 @@ def study(seeds: int, n_jobs: int) -> Row:
 
 def run() -> dict[str, pd.DataFrame]:
     samples = [("alarm", 100), ("alarm", 100_000), ("alarm", 1_000_000), ("alarm", 10_000_000)]
-    samples += [("insurance", 1000), ("hepar2", 1_000_000), ("pigs", 100_000)]
+    samples += [("insurance", 1000), ("hepar2", 1_000_000), ("win95pts", 100_000)]
     with TemporaryDirectory() as folder:
-        measures = [row for name in ("asia", "alarm", "pigs") for row in distances(name, Path(folder))]
+        measures = [
+            row for name in ("asia", "alarm", "pigs") for row in distances(name, Path(folder))
+        ]
     resampled = [("asia", 1000, 100), ("alarm", 2000, 10), ("alarm", 20_000, 10)]
     tables = {
         "Sampling": [sampling(*case) for case in samples],

@@ -11,7 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cnm_bn import datasets
-from cnm_bn.bn.distances import cross_entropy, equivalence_distance, mark_arcs, structural_difference
+from cnm_bn.bn.distances import (
+    cross_entropy,
+    equivalence_distance,
+    mark_arcs,
+    structural_difference,
+)
 from cnm_bn.bn.equivalence import d_separated, equivalence_class
 from cnm_bn.bn.files import read_network
 from cnm_bn.bn.network import BayesNet
@@ -34,7 +39,9 @@ def joint(net):
     """Each case, as a set of (node, state) pairs, and its probability."""
     cases = {}
     for codes in product(*(range(len(v.states)) for v in net.variables)):
-        cells = (t[tuple(codes[j] for j in (*net.parents[i], i))] for i, t in enumerate(net.arrays))
+        cells = (
+            t[tuple(codes[j] for j in (*net.parents[i], i))] for i, t in enumerate(net.arrays)
+        )
         case = frozenset((v.name, v.states[k]) for v, k in zip(net.variables, codes))
         cases[case] = math.prod(cells)
     return cases
@@ -139,7 +146,9 @@ def test_cross_entropy_is_infinite_only_if_a_possible_case_is_ruled_out():
     assert cross_entropy(die(a=1, b=0), die(c=0.5, a=0.5)) == pytest.approx(math.log(2))
     copy = {"x": [1, 0], "y": [[1, 0], [0, 1]]}
     stuck = {"x": [1, 0], "y": [[1, 0], [1, 0]]}  # differs only in a row that never applies
-    p, q = (BayesNet({"x": [0, 1], "y": [0, 1]}, [("x", "y")], tables) for tables in (copy, stuck))
+    p, q = (
+        BayesNet({"x": [0, 1], "y": [0, 1]}, [("x", "y")], tables) for tables in (copy, stuck)
+    )
     assert cross_entropy(p, q) == 0
 
 

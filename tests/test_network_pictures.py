@@ -62,7 +62,15 @@ def test_every_possible_arc_of_alarm_avoids_its_nodes():
 @pytest.mark.parametrize("inches", [(3, 3), (12, 5)])
 @pytest.mark.parametrize("dpi", [100, 220])
 def test_names_stay_inside_their_boxes_at_any_size(inches, dpi):
-    names = ["WWWWWWWWWWWW", "i", "$5 to $10", "a question that runs on " * 5, "_x^2", 3.5, "ação"]
+    names = [
+        "WWWWWWWWWWWW",
+        "i",
+        "$5 to $10",
+        "a question that runs on " * 5,
+        "_x^2",
+        3.5,
+        "ação",
+    ]
     picture, ax = new_picture(*inches)
     draw_network([*datasets.child().arcs, *zip(names, names[1:])], ax=ax)
     picture.set_dpi(dpi)
@@ -112,7 +120,9 @@ def test_bars_are_as_long_as_the_posteriors():
     asia, evidence = datasets.asia(), {"xray": "yes", "dysp": "yes"}
     bars = draw_posteriors(asia, evidence).axes[0].collections[2].get_paths()
     lengths = np.array([np.ptp(bar.vertices[:, 0]) for bar in bars]).reshape(8, 2)
-    assert lengths[asia.index("lung"), 0] / lengths[asia.index("lung")].sum() == pytest.approx(0.621253)
+    assert lengths[asia.index("lung"), 0] / lengths[asia.index("lung")].sum() == pytest.approx(
+        0.621253
+    )
 
 
 def test_many_states_are_summed_up():
@@ -124,7 +134,12 @@ def test_many_states_are_summed_up():
 
 
 def test_study_curves_are_medians_and_never_pool_settings():
-    rows = [(s, n, seed, n * k + seed**2) for k, s in enumerate("ab") for n in (2, 1) for seed in range(3)]
+    rows = [
+        (s, n, seed, n * k + seed**2)
+        for k, s in enumerate("ab")
+        for n in (2, 1)
+        for seed in range(3)
+    ]
     results = pd.DataFrame(rows, columns=["search", "n", "seed", "moves"])
     lines = plot_study(results, "n", "moves").axes[0].lines
     assert {line.get_label(): line.get_xydata().tolist() for line in lines} == {

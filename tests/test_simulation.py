@@ -13,7 +13,15 @@ from scipy.stats import chisquare, kstest
 from cnm_bn import datasets
 from cnm_bn.bn.distances import cross_entropy, mark_arcs
 from cnm_bn.bn.network import BayesNet
-from cnm_bn.bn.sampling import SLOTS, SPLIT, cuts_of, sample, sample_cases, slot_owners, throw_darts
+from cnm_bn.bn.sampling import (
+    SLOTS,
+    SPLIT,
+    cuts_of,
+    sample,
+    sample_cases,
+    slot_owners,
+    throw_darts,
+)
 from cnm_bn.bn.simulation import perturb, random_network
 from cnm_bn.data.limits import LimitError
 
@@ -59,7 +67,9 @@ def test_no_dart_can_draw_an_impossible_state(weights):
 def test_hundreds_of_states_do_not_overflow():
     shift = np.roll(np.eye(300), 1, axis=1)
     net = BayesNet(
-        {"a": range(300), "b": range(300)}, [("a", "b")], {"a": np.full(300, 1 / 300), "b": shift}
+        {"a": range(300), "b": range(300)},
+        [("a", "b")],
+        {"a": np.full(300, 1 / 300), "b": shift},
     )
     a, b = sample_cases(net, 5000, seed=0).codes
     assert len(set(a)) == 300 and (b == (a + 1) % 300).all()

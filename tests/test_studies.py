@@ -34,7 +34,9 @@ def test_an_experiment_learns_what_learn_does(options):
     assert set(replay(run.trace, run.start)[-1]) == set(run.learned.arcs)
     summary = run.summary()
     assert summary.loc["learned", "cross_entropy"] == cross_entropy(run.gold, run.learned)
-    assert summary.loc["start", "structural_difference"] == structural_difference(run.gold, run.start)
+    assert summary.loc["start", "structural_difference"] == structural_difference(
+        run.gold, run.start
+    )
 
 
 def test_a_state_missing_from_the_sample_keeps_the_cross_entropy_finite():
@@ -117,7 +119,10 @@ def test_the_bootstrap_takes_numbers_blanks_and_unrelated_columns():
 @given(seeds, st.floats(0.1, 0.9))
 def test_unanimous_resamples_average_to_an_equivalent_network(seed, density):
     net = random_network(9, 2, density, seed)
-    assert equivalence_distance(net, Confidence(net.nodes, (equivalence_class(net),)).averaged()) == 0
+    assert (
+        equivalence_distance(net, Confidence(net.nodes, (equivalence_class(net),)).averaged())
+        == 0
+    )
 
 
 @given(seeds, st.floats(0, 1))
