@@ -28,8 +28,9 @@ lint: $(VENV)/has-dev
 test-browser: site
 	$(BIN)/pytest -q -m browser tests/browser
 
+# From a wheel, from a git URL, and on the oldest dependencies. One of them: INSTALLS=wheel
 test-install: $(VENV)/has-dev
-	$(BIN)/pytest -q -m install tests/test_install.py
+	$(BIN)/pytest -q -m install tests/test_install.py -k "$(INSTALLS)"
 
 site: $(VENV)/has-dev
 	$(BIN)/python -m tools.site

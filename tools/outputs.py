@@ -11,6 +11,11 @@ from tools.project import notebooks
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
+def _is_passing(output: nbformat.NotebookNode) -> bool:
+    """Widgets and progress bars mean nothing once their kernel is gone."""
+    return WIDGET in output.get("data", {}) or "\r" in output.get("text", "")
+
+
 def store_outputs(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     cells = notebook.cells
@@ -28,9 +33,7 @@ def store_outputs(path: Path) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             hidden = cell.source.startswith("#| hide")
-            cell.outputs = [
-                o for o in cell.outputs if not (hidden or WIDGET in o.get("data", {}))
-            ]
+            cell.outputs = [o for o in cell.outputs if not (hidden or _is_passing(o))]
             for counted in (cell, *(o for o in cell.outputs if "execution_count" in o)):
                 counted.execution_count = None
     nbformat.write(notebook, path)

@@ -1,5 +1,6 @@
 """The checkout's folders, settings and notebooks."""
 
+import re
 from configparser import ConfigParser
 from pathlib import Path
 
@@ -12,6 +13,12 @@ def settings() -> ConfigParser:
     parser.optionxform = str  # the sidebar's keys are titles, so case matters
     parser.read(ROOT / "settings.ini", encoding="utf-8")
     return parser
+
+
+def page_of(notebook: Path) -> Path:
+    """A notebook's page within the site. nbdev drops the number, so renumbering breaks no link."""
+    place = notebook.relative_to(NOTEBOOKS)
+    return place.with_name(re.sub(r"^\d+_", "", place.stem) + ".html")
 
 
 def notebooks() -> list[Path]:

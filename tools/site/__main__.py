@@ -9,7 +9,7 @@ import yaml
 from joblib import Parallel, delayed
 
 from cnm_bn.classroom.catalogue import EXPLORERS
-from tools.project import NOTEBOOKS, ROOT, notebooks, settings
+from tools.project import NOTEBOOKS, ROOT, notebooks, page_of, settings
 from tools.site import reference
 from tools.site.chapters import write_page
 from tools.site.explorers import write_frames
@@ -57,12 +57,18 @@ def publish() -> None:
     """Move the rendered pages into place, with the notebooks to download."""
     shutil.rmtree(SITE, ignore_errors=True)
     shutil.move(STAGE / "_site", SITE)
-    for page in SITE.rglob("*.html"):
+    for notebook in notebooks():
+        page = page_of(notebook)
+        text = (SITE / page).read_text(encoding="utf-8")
         # Quarto adds require.js and jQuery from a CDN to pages with tables; they break KaTeX.
-        text = page.read_text(encoding="utf-8")
         text = re.sub(r'<script src="https://[^>]*></script>', "", text)
         text = re.sub(r"<script[^>]*>define\('jquery'.*?</script>", "", text)
-        page.write_text(text, encoding="utf-8")
+        copy = (
+            "../" * (len(page.parts) - 1)
+            + f"notebooks/{notebook.relative_to(NOTEBOOKS).as_posix()}"
+        )
+        link = f'<p class="download"><a href="{copy}" download>Download this notebook</a></p>'
+        (SITE / page).write_text(text.replace("</main>", f"{link}</main>"), encoding="utf-8")
     shutil.copytree(NOTEBOOKS, SITE / "notebooks", ignore=shutil.ignore_patterns(".*"))
 
 

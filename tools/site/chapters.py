@@ -4,6 +4,7 @@ import ast
 import html
 import re
 from collections.abc import Mapping
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +22,18 @@ def _markdown(text: str) -> Any:
     return mk_cell(text, "markdown")
 
 
-def _folded(cell: Any, kind: str, summary: str) -> list[Any]:
+def _folded(cells: list[Any], kind: str, summary: str) -> list[Any]:
     opening = f'<details class="{kind}"><summary>{summary}</summary>'
-    return [_markdown(opening), cell, _markdown("</details>")]
+    return [_markdown(opening), *cells, _markdown("</details>")]
 
 
-def _plumbing_summary(code: str) -> str:
-    body = ast.parse(code).body
-    if all(isinstance(node, ast.Import | ast.ImportFrom) for node in body):
-        return "Imports"
-    names = [f"<code>{node.name}</code>" for node in body if hasattr(node, "name")]
+def _only_imports(cell: Any) -> bool:
+    body = cell.cell_type == "code" and cell.parsed_()
+    return bool(body) and all(isinstance(node, ast.Import | ast.ImportFrom) for node in body)
+
+
+def _plumbing_summary(cell: Any) -> str:
+    names = [f"<code>{node.name}</code>" for node in cell.parsed_() if hasattr(node, "name")]
     return "Supporting code" + (f": {', '.join(names)}" if names else "")
 
 
@@ -54,10 +57,10 @@ def _shown(cell: Any, top: str, explorers: Mapping[str, LiveExplorer]) -> list[A
         cell.source = _without_reference_text(cell.source)
         if "exports" in directives:
             return [_markdown("::: {.exported}"), cell, _markdown(":::")]
-        return _folded(cell, "plumbing", _plumbing_summary(cell.source))
+        return _folded([cell], "plumbing", _plumbing_summary(cell))
     if solution := re.search(r"^# (Solution.*)\n", cell.source, re.M):
         cell.source = cell.source.replace(solution[0], "")
-        return _folded(cell, "solution", html.escape(solution[1]))
+        return _folded([cell], "solution", html.escape(solution[1]))
     call = re.search(r"\bexplore_(\w+)\(\)", cell.source)
     if call and call[1] in explorers:
         live = _markdown(f"```{{=html}}\n{explorers[call[1]].html(top)}\n```")
@@ -74,9 +77,12 @@ def write_page(
         nb=notebook, procs=[FrontmatterProc, strip_ansi, hide_], rm_directives="quarto"
     ).process()
     top = "../" * (len(page.parts) - 1)
-    cells = [shown for cell in notebook.cells for shown in _shown(cell, top, explorers)]
-    download = f'<a href="{top}notebooks/{page.as_posix()}" download>Download this notebook</a>'
-    cells.append(_markdown(f'```{{=html}}\n<p class="download">{download}</p>\n```'))
+    cells = []
+    for imports, run in groupby(notebook.cells, _only_imports):
+        if imports:
+            cells += _folded(list(run), "plumbing", "Imports")
+        else:
+            cells += [shown for cell in run for shown in _shown(cell, top, explorers)]
     notebook["cells"] = cells
     (site / page).parent.mkdir(parents=True, exist_ok=True)
     write_nb(notebook, site / page)

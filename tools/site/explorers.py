@@ -40,7 +40,7 @@ class LiveExplorer:
 
 def _save_small(png: bytes, path: Path) -> tuple[int, int]:
     picture = Image.open(BytesIO(png)).convert("RGB")
-    few_colours = picture.quantize(96, Image.Quantize.MAXCOVERAGE)
+    few_colours = picture.quantize(256, Image.Quantize.MAXCOVERAGE)
     few_colours.save(path, lossless=True, quality=50)
     return picture.size
 

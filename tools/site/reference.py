@@ -19,14 +19,17 @@ def members(owner: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(owner, ModuleType):
         yield from ((name, getattr(owner, name)) for name in owner.__all__)
     elif inspect.isclass(owner):
-        for name in dir(owner):
+        internal = settings()["site"]["internal_methods"].split()
+        for name in (name for name in dir(owner) if not name.startswith("_")):
             member = inspect.getattr_static(owner, name)
             if isinstance(member, property | cached_property):
                 function = member.fget if isinstance(member, property) else member.func
             else:
                 member = function = getattr(owner, name)
-            ours = inspect.isroutine(function) and str(function.__module__).startswith("cnm_bn")
-            if ours and not name.startswith("_") and function.__doc__:
+            ours = inspect.isfunction(
+                inspect.unwrap(getattr(function, "__func__", function))
+            ) and function.__module__.startswith("cnm_bn")
+            if ours and function.__doc__ and name not in internal:
                 yield name, member
 
 
@@ -101,7 +104,7 @@ def _entry(name: str, thing: Any, level: int) -> str:
             f"{name}{inspect.Signature(parameters(thing))}", 88, subsequent_indent="    "
         )
         blocks.append(f"::: {{.exported}}\n```python\n{call}\n```\n:::")
-    described = "\n".join(f"- **{argument}**: {text}" for argument, text in arguments.items())
+    described = "\n".join(f"- `{argument}`: {text}" for argument, text in arguments.items())
     blocks += [link_names(text.replace("$", r"\$"), "../") for text in (prose, described)]
     blocks += [
         example and f"```python\n{example}\n```",
