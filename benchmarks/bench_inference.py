@@ -54,7 +54,7 @@ def _questions(name: str, n_observed: int) -> Iterator[Row]:
     """Each job is run for every one of several sets of evidence."""
     net, rng = read_network(_path(name)), np.random.default_rng(0)
     picks = [rng.permutation(net.nodes)[: n_observed + 1].tolist() for _ in range(QUESTIONS)]
-    rows, targets = net.sample(QUESTIONS), [pick.pop() for pick in picks]
+    rows, targets = net.sample(QUESTIONS, seed=0), [pick.pop() for pick in picks]
     labels = [{node: rows.at[t, node] for node in pick} for t, pick in enumerate(picks)]
     codes = [{node: net.states[node].index(s) for node, s in own.items()} for own in labels]
     peer, pgmpy = in_pyagrum(net), VariableElimination(_in_pgmpy(net))
@@ -106,7 +106,7 @@ def _questions(name: str, n_observed: int) -> Iterator[Row]:
 
 def _tables(name: str, n_rows: int, share: float) -> Iterator[Row]:
     net = read_network(_path(name))
-    rows, target = hide(net.sample(n_rows), share), net.nodes[len(net.nodes) // 2]
+    rows, target = hide(net.sample(n_rows, seed=0), share), net.nodes[len(net.nodes) // 2]
     given, peer, pgmpy = rows.drop(columns=target), in_pyagrum(net), _in_pgmpy(net)
     size = f"{name}, {n_rows:,} rows, {share:.0%} blank"
     # pyAgrum has no call for a whole table. It is handed codes, which are made outside the timing.

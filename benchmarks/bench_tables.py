@@ -51,7 +51,7 @@ def _pyagrum_tables(template: gum.BayesNet, rows: pd.DataFrame, em: bool) -> gum
 
 def _complete(name: str, n_rows: int) -> Iterator[Row]:
     gold = read_network(_path(name))
-    rows, size = gold.sample(n_rows), f"{name}, {n_rows:,} rows"
+    rows, size = gold.sample(n_rows, seed=0), f"{name}, {n_rows:,} rows"
     job = f"bn.fit(dag, data, method = 'bayes', iss = {ESS})"
     peers = {"bnlearn": partial(run_bnlearn, job, rows, _path(name), "dag <- bn.net(net)")}
     if n_rows <= 100_000:
@@ -72,7 +72,7 @@ def _complete(name: str, n_rows: int) -> Iterator[Row]:
 def _holed(name: str, n_rows: int, share: float, with_peer: bool) -> Row:
     """Each way's cross-entropy from the gold network; the two EMs have the same prior."""
     gold = read_network(_path(name))
-    rows = hide(gold.sample(n_rows), share)
+    rows = hide(gold.sample(n_rows, seed=0), share)
 
     def error(data: Any, ess: float | None = ESS) -> float:
         return cross_entropy(gold, learn_tables(gold, data, ess))

@@ -165,7 +165,11 @@ def test_an_intractable_network_answers_small_questions():
     mixed = net.predict_proba([cut_off, {31: 1}], 0)
     assert np.allclose(mixed, [net.query(0, cut_off), net.query(0, {31: 1})])
     # Scattered blanks fall into small groups.
-    rows = net.sample(5).mask(np.random.default_rng(0).random((5, 900)) < 0.2).drop(columns=450)
+    rows = (
+        net.sample(5, seed=0)
+        .mask(np.random.default_rng(0).random((5, 900)) < 0.2)
+        .drop(columns=450)
+    )
     assert np.allclose(net.predict_proba(rows, 450).iloc[0], net.posteriors(rows.iloc[0])[450])
 
 

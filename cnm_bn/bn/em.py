@@ -46,14 +46,16 @@ def expectation_maximisation(
     parents: Parents,
     counts: Sequence[Floats],
     alphas: Sequence[Floats],
-    seed: int,
-    progress: bool,
+    rng: np.random.Generator,
+    progress: bool = False,
+    most_rounds: int = 500,
 ) -> BayesNet:
     """The tables at which EM settles, starting from the `counts` of the complete families."""
     net = network_from_counts(cases, parents, counts, [a + 1 / a.size for a in alphas])
-    expectation = Expectation(net, cases, seed)
-    # Sampled rows keep the gain from ever vanishing, so they get a fixed number of rounds.
-    rounds = islice(em_rounds(net, expectation, alphas), 500 if expectation.exact else 60)
+    expectation = Expectation(net, cases, rng)
+    if not expectation.exact:  # sampled rows keep the gain from ever vanishing
+        most_rounds = min(most_rounds, 60)
+    rounds = islice(em_rounds(net, expectation, alphas), most_rounds)
     with tqdm(desc="EM", unit=" rounds", delay=5, leave=False, disable=not progress) as bar:
         for net, gain in rounds:
             bar.update()

@@ -141,11 +141,37 @@ def _checked_tables(
     return tuple(arrays)
 
 # %% ../../nbs/bn/15_network.ipynb #a5134520
-@dataclass(frozen=True, eq=False, repr=False)
-class _Parts:
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class BayesNet:
+    """An immutable Bayesian network, with `.nodes`, `.arcs`, `.states` and a table at each node.
+
+    Args:
+        states: The states of each node, as {node: [state, ...]}.
+        arcs: (parent, child) pairs, with no cycle. They give each node's parents their order.
+        tables: For each node, a row of probabilities for each combination of its parents'
+            states, the last parent changing fastest; or a DataFrame as `table` returns it.
+
+    Example:
+        >>> tables = {"rain": [0.8, 0.2], "wet": [[0.9, 0.1], [0.2, 0.8]]}
+        >>> BayesNet({"rain": ["no", "yes"], "wet": ["no", "yes"]}, [("rain", "wet")], tables)
+        <BayesNet of 2 nodes, 1 arc: 'rain', 'wet'>
+    """
+
     variables: tuple[Variable, ...]
     parents: Parents
     arrays: tuple[Floats, ...]
+
+    def __init__(
+        self,
+        states: Mapping[Label, Sequence[Label]] | Sequence[Variable],
+        arcs: Any,
+        tables: Mapping[Label, Any],
+    ) -> None:
+        variables = _as_variables(states)
+        check_variables(variables)
+        parents = parents_of(arcs, [variable.name for variable in variables])
+        arrays = _checked_tables(variables, parents, tables)
+        vars(self).update(variables=variables, parents=parents, arrays=arrays)
 
     @cached_property
     def nodes(self) -> tuple[Label, ...]:
@@ -176,29 +202,6 @@ class _Parts:
     def _positions(self) -> dict[Label, int]:
         return {node: i for i, node in enumerate(self.nodes)}
 
-# %% ../../nbs/bn/15_network.ipynb #e08298e0
-class _Value(_Parts):
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, _Parts)
-            and (self.variables, self.parents) == (other.variables, other.parents)
-            and all(map(np.array_equal, self.arrays, other.arrays))
-        )
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        raise AttributeError(f"A BayesNet cannot be changed; make a new one to set {name}.")
-
-    def __hash__(self) -> int:
-        return hash((self.nodes, self.parents))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.variables, self.arcs, dict(zip(self.nodes, self.arrays)))
-
-    def __repr__(self) -> str:
-        counts = (len(self.nodes), "node"), (len(self.arcs), "arc")
-        size = ", ".join(f"{n:,} {word}{'s' * (n != 1)}" for n, word in counts)
-        return f"<BayesNet of {size}: {listing(self.nodes, 8)}>"
-
     def index(self, node: Label) -> int:
         """The position of a node.
 
@@ -212,191 +215,6 @@ class _Value(_Parts):
         if not pd.api.types.is_hashable(node) or node not in self._positions:
             raise ValueError(f"{node!r} is not a node; the nodes are {listing(self.nodes)}.")
         return self._positions[node]
-
-# %% ../../nbs/bn/15_network.ipynb #4c713ff1
-class _Questions:
-    def query(self: Any, targets: Any, evidence: Evidence = None) -> pd.Series:
-        """The exact distribution of a node, or the joint distribution of several.
-
-        Args:
-            targets: A node, or a list of nodes.
-            evidence: The states observed, as {node: state}. A binned node takes a number.
-
-        Example:
-            >>> datasets.asia().query("lung", {"xray": "yes", "dysp": "yes"}).round(3).to_dict()
-            {'yes': 0.621, 'no': 0.379}
-        """
-        from cnm_bn.bn.inference import query
-
-        return query(self, targets, evidence)
-
-    def posteriors(self: Any, evidence: Evidence = None) -> dict[Label, pd.Series]:
-        """The exact distribution of every node, as {node: Series}.
-
-        Args:
-            evidence: The states observed, as {node: state}. A binned node takes a number.
-
-        Example:
-            >>> datasets.asia().posteriors({"smoke": "yes"})["bronc"].round(3).to_dict()
-            {'yes': 0.6, 'no': 0.4}
-        """
-        from cnm_bn.bn.inference import posteriors
-
-        return posteriors(self, evidence)
-
-    def most_probable_explanation(self: Any, evidence: Evidence = None) -> dict[Label, Label]:
-        """The likeliest whole case that agrees with the evidence, as {node: state}.
-
-        Args:
-            evidence: The states observed, as {node: state}. A binned node takes a number.
-
-        Example:
-            >>> datasets.asia().most_probable_explanation({"dysp": "yes"})["bronc"]
-            'yes'
-        """
-        from cnm_bn.bn.prediction import most_probable_explanation
-
-        return most_probable_explanation(self, evidence)
-
-# %% ../../nbs/bn/15_network.ipynb #bab09b5e
-class _Predictions:
-    def predict(self: Any, data: Any, target: Label, unseen: str = "error") -> pd.Series:
-        """The most probable state of `target` in each row, given whatever else the row has.
-
-        Args:
-            data: A table. Blank cells and absent columns are unknown; `target` is ignored.
-            target: The node to predict.
-            unseen: A value that is not a state is an "error", or is taken as "blank".
-
-        Example:
-            >>> datasets.asia().predict({"dysp": ["yes", "no"]}, "bronc").tolist()
-            ['yes', 'no']
-        """
-        from cnm_bn.bn.prediction import predict
-
-        return predict(self, data, target, unseen)
-
-    def predict_proba(
-        self: Any, data: Any, target: Label, unseen: str = "error"
-    ) -> pd.DataFrame:
-        """The distribution of `target` in each row, with a column for each of its states.
-
-        Args:
-            data: A table. Blank cells and absent columns are unknown; `target` is ignored.
-            target: The node to predict.
-            unseen: A value that is not a state is an "error", or is taken as "blank".
-
-        Example:
-            >>> datasets.asia().predict_proba({"smoke": ["yes"]}, "lung").round(2).to_numpy()
-            array([[0.1, 0.9]])
-        """
-        from cnm_bn.bn.prediction import predict_proba
-
-        return predict_proba(self, data, target, unseen)
-
-# %% ../../nbs/bn/15_network.ipynb #4debd426
-class _Judgements:
-    def log_likelihood(self: Any, data: Any, unseen: str = "error") -> pd.Series:
-        """The natural logarithm of each row's probability; -inf for an impossible row.
-
-        Args:
-            data: A table. Blank cells and absent columns are summed over.
-            unseen: A value that is not a state is an "error", or is taken as "blank".
-
-        Example:
-            >>> datasets.asia().log_likelihood({"smoke": ["yes", None]}).round(3).tolist()
-            [-0.693, 0.0]
-        """
-        from cnm_bn.bn.prediction import log_likelihood
-
-        return log_likelihood(self, data, unseen)
-
-    def d_separated(self: Any, first: Any, second: Any, given: Any = ()) -> bool:
-        """Whether the graph alone makes two sets of nodes independent, given a third.
-
-        Args:
-            first: A node, or a list of nodes.
-            second: Another node, or list of nodes.
-            given: The nodes that are observed.
-
-        Example:
-            >>> datasets.asia().d_separated("lung", "bronc", given="smoke")
-            True
-        """
-        from cnm_bn.bn.equivalence import d_separated
-
-        return d_separated(self, first, second, given)
-
-# %% ../../nbs/bn/15_network.ipynb #0f641476
-class _Exports:
-    def sample(self: Any, n: int, seed: int = 0) -> pd.DataFrame:
-        """Random cases from the network, one to a row.
-
-        Args:
-            n: The number of cases.
-            seed: The same seed gives the same cases.
-
-        Example:
-            >>> datasets.asia().sample(100, seed=1).shape
-            (100, 8)
-        """
-        from cnm_bn.bn.sampling import sample
-
-        return sample(self, n, seed)
-
-    def save(self: Any, path: str | PathLike[str]) -> None:
-        """Write the network to a file, in the format that the file's suffix names.
-
-        Args:
-            path: Ends in .json, which keeps bins and label types, or .bif, .xml, .net, .xdsl.
-
-        Example:
-            >>> datasets.asia().save("asia.bif")
-        """
-        from cnm_bn.bn.files import save_network
-
-        save_network(self, path)
-
-    def to_networkx(self: Any) -> "networkx.DiGraph[Label]":
-        """The graph as a networkx `DiGraph`, whose nodes carry their `states`.
-
-        Example:
-            >>> sorted(datasets.asia().to_networkx().successors("smoke"))
-            ['bronc', 'lung']
-        """
-        import networkx
-
-        graph: networkx.DiGraph[Label] = networkx.DiGraph()
-        graph.add_nodes_from((v.name, {"states": v.states}) for v in self.variables)
-        graph.add_edges_from(self.arcs)
-        return graph
-
-# %% ../../nbs/bn/15_network.ipynb #3c41de27
-class BayesNet(_Value, _Questions, _Predictions, _Judgements, _Exports):
-    """An immutable Bayesian network, with `.nodes`, `.arcs`, `.states` and a table at each node.
-
-    Args:
-        states: The states of each node, as {node: [state, ...]}.
-        arcs: (parent, child) pairs, with no cycle. They give each node's parents their order.
-        tables: For each node, a row of probabilities for each combination of its parents'
-            states, the last parent changing fastest; or a DataFrame as `table` returns it.
-
-    Example:
-        >>> tables = {"rain": [0.8, 0.2], "wet": [[0.9, 0.1], [0.2, 0.8]]}
-        >>> BayesNet({"rain": ["no", "yes"], "wet": ["no", "yes"]}, [("rain", "wet")], tables)
-        <BayesNet of 2 nodes, 1 arc: 'rain', 'wet'>
-    """
-
-    def __init__(
-        self,
-        states: Mapping[Label, Sequence[Label]] | Sequence[Variable],
-        arcs: Any,
-        tables: Mapping[Label, Any],
-    ) -> None:
-        variables = _as_variables(states)
-        check_variables(variables)
-        parents = parents_of(arcs, [variable.name for variable in variables])
-        super().__init__(variables, parents, _checked_tables(variables, parents, tables))
 
     def table(self, node: Label) -> pd.DataFrame:
         """A node's table: a row for each state of its parents, a column for each of its own.
@@ -412,6 +230,172 @@ class BayesNet(_Value, _Questions, _Predictions, _Judgements, _Exports):
         rows = state_index([self.variables[p] for p in self.parents[i]])
         columns = state_index([self.variables[i]])
         return pd.DataFrame(self.arrays[i].reshape(-1, len(columns)), rows, columns, copy=True)
+
+    def query(self, targets: Any, evidence: Evidence = None) -> pd.Series:
+        """The exact distribution of a node, or the joint distribution of several.
+
+        Args:
+            targets: A node, or a list of nodes.
+            evidence: The states observed, as {node: state}. A binned node takes a number.
+
+        Example:
+            >>> datasets.asia().query("lung", {"xray": "yes", "dysp": "yes"}).round(3).to_dict()
+            {'yes': 0.621, 'no': 0.379}
+        """
+        from cnm_bn.bn.inference import query
+
+        return query(self, targets, evidence)
+
+    def posteriors(self, evidence: Evidence = None) -> dict[Label, pd.Series]:
+        """The exact distribution of every node, as {node: Series}.
+
+        Args:
+            evidence: The states observed, as {node: state}. A binned node takes a number.
+
+        Example:
+            >>> datasets.asia().posteriors({"smoke": "yes"})["bronc"].round(3).to_dict()
+            {'yes': 0.6, 'no': 0.4}
+        """
+        from cnm_bn.bn.inference import posteriors
+
+        return posteriors(self, evidence)
+
+    def most_probable_explanation(self, evidence: Evidence = None) -> dict[Label, Label]:
+        """The likeliest whole case that agrees with the evidence, as {node: state}.
+
+        Args:
+            evidence: The states observed, as {node: state}. A binned node takes a number.
+
+        Example:
+            >>> datasets.asia().most_probable_explanation({"dysp": "yes"})["bronc"]
+            'yes'
+        """
+        from cnm_bn.bn.prediction import most_probable_explanation
+
+        return most_probable_explanation(self, evidence)
+
+    def predict(self, data: Any, target: Label, unseen: str = "error") -> pd.Series:
+        """The most probable state of `target` in each row, given whatever else the row has.
+
+        Args:
+            data: A table. Blank cells and absent columns are unknown; `target` is ignored.
+            target: The node to predict.
+            unseen: A value that is not a state is an "error", or is taken as "blank".
+
+        Example:
+            >>> datasets.asia().predict({"dysp": ["yes", "no"]}, "bronc").tolist()
+            ['yes', 'no']
+        """
+        from cnm_bn.bn.prediction import predict
+
+        return predict(self, data, target, unseen)
+
+    def predict_proba(self, data: Any, target: Label, unseen: str = "error") -> pd.DataFrame:
+        """The distribution of `target` in each row, with a column for each of its states.
+
+        Args:
+            data: A table. Blank cells and absent columns are unknown; `target` is ignored.
+            target: The node to predict.
+            unseen: A value that is not a state is an "error", or is taken as "blank".
+
+        Example:
+            >>> datasets.asia().predict_proba({"smoke": ["yes"]}, "lung").round(2).to_numpy()
+            array([[0.1, 0.9]])
+        """
+        from cnm_bn.bn.prediction import predict_proba
+
+        return predict_proba(self, data, target, unseen)
+
+    def log_likelihood(self, data: Any, unseen: str = "error") -> pd.Series:
+        """The natural logarithm of each row's probability; -inf for an impossible row.
+
+        Args:
+            data: A table. Blank cells and absent columns are summed over.
+            unseen: A value that is not a state is an "error", or is taken as "blank".
+
+        Example:
+            >>> datasets.asia().log_likelihood({"smoke": ["yes", None]}).round(3).tolist()
+            [-0.693, 0.0]
+        """
+        from cnm_bn.bn.prediction import log_likelihood
+
+        return log_likelihood(self, data, unseen)
+
+    def d_separated(self, first: Any, second: Any, given: Any = ()) -> bool:
+        """Whether the graph alone makes two sets of nodes independent, given a third.
+
+        Args:
+            first: A node, or a list of nodes.
+            second: Another node, or list of nodes.
+            given: The nodes that are observed.
+
+        Example:
+            >>> datasets.asia().d_separated("lung", "bronc", given="smoke")
+            True
+        """
+        from cnm_bn.bn.equivalence import d_separated
+
+        return d_separated(self, first, second, given)
+
+    def sample(self, n: int, seed: int | np.random.Generator | None = None) -> pd.DataFrame:
+        """Random cases from the network, one to a row.
+
+        Args:
+            n: The number of cases.
+            seed: The same seed gives the same cases; with none, they differ each time.
+
+        Example:
+            >>> datasets.asia().sample(100, seed=1).shape
+            (100, 8)
+        """
+        from cnm_bn.bn.sampling import sample
+
+        return sample(self, n, seed)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the network to a file, in the format that the file's suffix names.
+
+        Args:
+            path: Ends in .json, which keeps bins and label types, or .bif, .xml, .net, .xdsl.
+
+        Example:
+            >>> datasets.asia().save("asia.bif")
+        """
+        from cnm_bn.bn.files import save_network
+
+        save_network(self, path)
+
+    def to_networkx(self) -> "networkx.DiGraph[Label]":
+        """The graph as a networkx `DiGraph`, whose nodes carry their `states`.
+
+        Example:
+            >>> sorted(datasets.asia().to_networkx().successors("smoke"))
+            ['bronc', 'lung']
+        """
+        import networkx
+
+        graph: networkx.DiGraph[Label] = networkx.DiGraph()
+        graph.add_nodes_from((v.name, {"states": v.states}) for v in self.variables)
+        graph.add_edges_from(self.arcs)
+        return graph
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, BayesNet)
+            and (self.variables, self.parents) == (other.variables, other.parents)
+            and all(map(np.array_equal, self.arrays, other.arrays))
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.nodes, self.parents))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.variables, self.arcs, dict(zip(self.nodes, self.arrays)))
+
+    def __repr__(self) -> str:
+        counts = (len(self.nodes), "node"), (len(self.arcs), "arc")
+        size = ", ".join(f"{n:,} {word}{'s' * (n != 1)}" for n, word in counts)
+        return f"<BayesNet of {size}: {listing(self.nodes, 8)}>"
 
 # %% ../../nbs/bn/15_network.ipynb #1977a4e4
 _Result = TypeVar("_Result")

@@ -13,13 +13,13 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.special import gammaln
 
 from .graph import Parents, arcs_of, parents_of
+from .likelihood import log_rising
 from .network import BayesNet, Floats, check_variables, table_shape
 from .priors import pseudo_counts, with_states_of
+from .sampling import Seed, random_stream
 from ..data.binning import encode_binned
-from ..data.checks import check_integer
 from ..data.counting import count_table
 from ..data.encoding import Cases, as_frame, encode_like
 
@@ -49,8 +49,7 @@ def _log_evidence(counts: Floats, alpha: Floats) -> Floats:
     evidence, scales = np.zeros(len(_LOG_SCALES)), np.exp(_LOG_SCALES)[:, None]
     for sign, n, a in (1, counts, alpha), (-1, counts.sum(axis=-1), alpha.sum(axis=-1)):
         seen = np.asarray((n > 0) & (a > 0))
-        scaled = scales * a[seen]
-        evidence += sign * (gammaln(scaled + n[seen]) - gammaln(scaled)).sum(axis=1)
+        evidence += sign * log_rising(scales * a[seen], n[seen]).sum(axis=1)
     return evidence
 
 
@@ -99,12 +98,12 @@ def fit_tables(
     parents: Parents,
     ess: float | None = None,
     prior: BayesNet | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
     progress: bool = False,
     k2: bool = False,
 ) -> BayesNet:
     """The tables for encoded cases. With `k2`, every pseudo-count is 1."""
-    counts, alphas = family_counts(cases, parents), []
+    counts, alphas, rng = family_counts(cases, parents), [], random_stream(seed, "EM")
     for node, own in enumerate(parents):
         alpha = pseudo_counts(cases.variables, node, own, None if k2 else 1, prior)
         if ess is not None:
@@ -116,7 +115,7 @@ def fit_tables(
         return network_from_counts(cases, parents, counts, alphas)
     from cnm_bn.bn.em import expectation_maximisation
 
-    return expectation_maximisation(cases, parents, counts, alphas, seed, progress)
+    return expectation_maximisation(cases, parents, counts, alphas, rng, progress)
 
 # %% ../../nbs/bn/30_tables.ipynb #fd9233c7
 def learn_tables(
@@ -124,7 +123,7 @@ def learn_tables(
     data: Any,
     ess: float | None = None,
     prior: BayesNet | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
     progress: bool = True,
 ) -> BayesNet:
     """The network with these arcs whose tables are estimated from the data.
@@ -146,7 +145,6 @@ def learn_tables(
     """
     if not (ess is None or (isinstance(ess, Real) and 0 <= float(ess) < math.inf)):
         raise ValueError(f"ess must be a finite number, 0 or more, not {ess!r}.")
-    check_integer("seed", seed)
     if isinstance(arcs, BayesNet) and getattr(data, "variables", None) != arcs.variables:
         data = encode_like(data, arcs.variables, strict=True)
     cases = cases_for(data, prior)
