@@ -73,7 +73,8 @@ def distances(name: str, folder: Path) -> list[Row]:
     other.save(saved := folder / f"{name}.bif")
     p, q = gum.loadBN(str(path_of(name))), gum.loadBN(str(saved))
     size, (x, y, *known) = f"{name}, {len(gold.nodes)} nodes", gold.nodes[::2][:4]
-    setup = f"p <- {structure_in_r(gold, folder / 'p.csv')}; q <- {structure_in_r(other, folder / 'q.csv')}"
+    setup = f"p <- {structure_in_r(gold, folder / 'p.csv')}; "
+    setup += f"q <- {structure_in_r(other, folder / 'q.csv')}"
     bnlearn = partial(run_bnlearn, setup=setup, timeout=10)
     entropy: dict[str, Job] = {OURS: partial(cross_entropy, gold, other)}
     if math.prod(gold.sizes) < 10**6:  # pyAgrum's exact method sums over every case
