@@ -134,7 +134,10 @@ def timings() -> pd.DataFrame:
             "encode_binned": {OURS: lambda: encode_binned(X)},
         }
         if name != "heart":
-            jobs["predict"] = {OURS: lambda: ours.predict(X), "forest": lambda: forest.predict(numbers)}
+            jobs["predict"] = {
+                OURS: lambda: ours.predict(X),
+                "forest": lambda: forest.predict(numbers),
+            }
             jobs["explain"] = {OURS: lambda: ours.explain(X)}
         rows.extend(race(job, size, calls, budget=1, timeout=30) for job, calls in jobs.items())
 

@@ -46,8 +46,8 @@ def test_equal_shares_are_the_quantiles():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_first_entropy_cut_is_the_best_of_all(seed):
-    counts = np.random.default_rng(seed).integers(1, 9, (12, 3)).astype(float)
-    counts[seed + 3 :, 0] += 30
+    counts = np.random.default_rng(seed).integers(1, 9, (12, 3)) * 10.0
+    counts[seed + 3 :, 0] += 300
 
     def mixed(part):
         return part.sum() * entropy(part.sum(0))

@@ -140,9 +140,21 @@ def test_pictures_and_rule_files_keep_text_as_text(make, tmp_path):
     model = make().fit(X, y)
     texts = [
         text.get_text()
-        for picture in (plot_explanation(model, X), plot_explanation(model, X.iloc[1]), plot_rules(model))
-        for text in (*picture.axes[0].get_yticklabels(), *picture.axes[0].texts, picture.axes[0].title)
+        for picture in (
+            plot_explanation(model, X),
+            plot_explanation(model, X.iloc[1]),
+            plot_rules(model),
+        )
+        for text in (
+            *picture.axes[0].get_yticklabels(),
+            *picture.axes[0].texts,
+            picture.axes[0].title,
+        )
     ]
-    assert r"Prediction: \$a\$" in " ".join(texts) and "$" not in "".join(texts).replace(r"\$", "")
+    assert r"Prediction: \$a\$" in " ".join(texts) and "$" not in "".join(texts).replace(
+        r"\$", ""
+    )
     model.save_rules(tmp_path / "rules.csv")
-    assert pd.read_csv(tmp_path / "rules.csv").rule.tolist() == [f"'{r}" for r in model.rules().rule]
+    assert pd.read_csv(tmp_path / "rules.csv").rule.tolist() == [
+        f"'{r}" for r in model.rules().rule
+    ]

@@ -39,7 +39,7 @@ def mixed_table(seed, n=150):
     return X.mask(rng.random(X.shape) < 0.1), np.where(rng.random(n) < 0.1, "p", y)
 
 
-@pytest.mark.parametrize("seed, style", enumerate(["auto", "strict", "sharp", "smooth"]))
+@pytest.mark.parametrize("seed, style", [*enumerate(["auto", "strict", "sharp", "smooth"])])
 def test_the_rule_table_is_the_whole_model(seed, style):
     X, y = mixed_table(seed)
     model = SparseCNMClassifier(style=style).fit(X, y)
@@ -51,10 +51,26 @@ def test_the_rule_table_is_the_whole_model(seed, style):
         hits = np.sum(met & (y == rule.label))
         assert (rule.accumulator, rule.support) == (2 * hits - met.sum(), hits / len(X))
         assert rule.confidence == hits / met.sum() and rule.weight > 0
-        scores[:, list(model.classes_).index(rule.label)] += rule.weight * meets(new, rule.conditions)
+        scores[:, list(model.classes_).index(rule.label)] += rule.weight * meets(
+            new, rule.conditions
+        )
     assert np.allclose(softmax(scores, axis=1), model.predict_proba(new))
     explained = model.explain(new).pivot_table("contribution", "case", "label", aggfunc="sum")
     assert np.allclose(explained, scores)
+
+
+def test_an_unknown_value_scores_as_the_average_over_its_column():
+    X = datasets.titanic()
+    model = SparseCNMClassifier().fit(X.drop(columns="survived"), X["survived"])
+
+    def log_odds(table):
+        return np.diff(np.log(model.predict_proba(table))).ravel()
+
+    adults = X.assign(status="third", age="adult")
+    unknown = adults.head(1).assign(sex=None)
+    assert np.isclose(log_odds(unknown)[0], log_odds(adults).mean())
+    scores = model.explain(unknown).groupby("label").contribution.sum()
+    assert np.isclose(scores["yes"] - scores["no"], log_odds(unknown)[0])
 
 
 def test_weights_agree_with_scikit_learn():
@@ -75,7 +91,9 @@ def test_sweeps_solve_the_equations_of_whoever_is_in(moves, n):
         sweep(table, k)
         inside[k] ^= True
     own = np.flatnonzero(inside)
-    assert np.allclose(table[5, own], np.linalg.solve(original[np.ix_(own, own)], original[own, 5]))
+    assert np.allclose(
+        table[5, own], np.linalg.solve(original[np.ix_(own, own)], original[own, 5])
+    )
 
 
 def test_totals_equal_direct_sums():
@@ -97,7 +115,11 @@ def test_thinning_spares_the_rare_class():
 def test_planted_rules_are_recovered_through_label_noise(seed):
     rng = np.random.default_rng(seed)
     X = pd.DataFrame(rng.choice(list("abc"), (1500, 8)), columns=list("stuvwxyz"))
-    planted = {(("s", "a"), ("t", "b")), (("u", "c"), ("v", "a"), ("w", "a")), (("x", "b"), ("y", "b"))}
+    planted = {
+        (("s", "a"), ("t", "b")),
+        (("u", "c"), ("v", "a"), ("w", "a")),
+        (("x", "b"), ("y", "b")),
+    }
     y = np.any([meets(X, rule) for rule in planted], axis=0) ^ (rng.random(1500) < 0.04)
     assert set(SparseCNMClassifier().fit(X, y).rules().conditions) == planted
 
@@ -112,7 +134,9 @@ def test_pure_noise_gives_the_class_shares():
     rng = np.random.default_rng(0)
     X, y = rng.integers(0, 3, (1400, 10)), rng.random(1400) < 0.3
     model = SparseCNMClassifier().fit(X[:400], y[:400])
-    assert log_loss(y[400:], model.predict_proba(X[400:])) < log_loss(y[400:], [0.3] * 1000) + 0.03
+    assert (
+        log_loss(y[400:], model.predict_proba(X[400:])) < log_loss(y[400:], [0.3] * 1000) + 0.03
+    )
 
 
 def test_an_ordered_category_gives_thresholds():
@@ -145,7 +169,9 @@ def test_limits_are_kept_and_checked():
             SparseCNMClassifier(**{name: value}).fit(X, y)
 
 
-@pytest.mark.parametrize("name, least", [("mushroom", 0.999), ("car", 0.96), ("kr-vs-kp", 0.98)])
+@pytest.mark.parametrize(
+    "name, least", [("mushroom", 0.999), ("car", 0.96), ("kr-vs-kp", 0.98)]
+)
 def test_public_tables(public_data, name, least):
     X = read_table(public_data / f"tables/{name}.csv").sample(frac=1, random_state=0)
     y, cut = X.pop(X.columns[-1]), len(X) * 3 // 4

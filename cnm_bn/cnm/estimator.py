@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Conditions', 'NO_RULE', 'check_table', 'class_array', 'check_target', 'check_weights', 'Training', 'has_names',
            'check_training', 'Comparison', 'condition', 'rule_text', 'rule_table', 'Firings', 'explanation_table',
-           'FittedColumns', 'RuleClassifier', 'SavableClassifier']
+           'FittedColumns', 'Predictor', 'Scorer', 'RuleClassifier', 'SavableClassifier']
 
 # %% ../../nbs/cnm/80_estimator.ipynb #8d3dedef
 from abc import ABC, abstractmethod
@@ -266,33 +266,12 @@ class FittedColumns(ClassifierMixin, BaseEstimator):
         return encode_like(frame, self.variables_, argument="X")
 
 # %% ../../nbs/cnm/80_estimator.ipynb #1b534f3e
-class RuleClassifier(FittedColumns, ABC):
-    """A scikit-learn classifier made of rules."""
+class Predictor(FittedColumns, ABC):
+    """A classifier whose labels and probabilities come from one routine."""
 
     @abstractmethod
     def _probabilities(self, cases: Any) -> Floats:
         """One row for each case and one column for each class; rows sum to 1."""
-
-    @abstractmethod
-    def _firings(self, cases: Any) -> Firings:
-        """The rules that fire for each case."""
-
-    @abstractmethod
-    def rules(self) -> pd.DataFrame:
-        """The model's rules, as `rule_table` lays them out."""
-
-    def save_rules(self, path: str | PathLike[str]) -> None:
-        """Write the rules to a CSV file for a spreadsheet.
-
-        Args:
-            path: The file to write.
-
-        Example:
-            >>> X = datasets.titanic(); y = X.pop("survived")
-            >>> SparseCNMClassifier().fit(X, y).save_rules("rules.csv")
-        """
-        rules = self.rules()
-        write_csv(rules[["rule", *rules.columns.drop(["rule", "conditions"])]], path)
 
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each class, in the order of `classes_`, for each row.
@@ -321,11 +300,61 @@ class RuleClassifier(FittedColumns, ABC):
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
+# %% ../../nbs/cnm/80_estimator.ipynb #7dd93bce
+class Scorer(Predictor):
+    """A classifier that can mark its own predictions."""
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy: the share of rows whose class is predicted rightly.
+
+        Args:
+            X: A table with the training columns.
+            y: The true class of each row.
+            sample_weight: How much each row counts.
+
+        Example:
+            >>> X = datasets.titanic(); y = X.pop("survived")
+            >>> round(SparseCNMClassifier().fit(X, y).score(X, y), 2)
+            0.79
+        """
+        predicted = self.predict(X)
+        positions, labels = check_target(y, len(predicted))
+        weights = (
+            None if sample_weight is None else check_weights(sample_weight, len(predicted))
+        )
+        target = Variable("y", tuple(self.classes_.tolist()))
+        truth = np.array([*map(target.find, labels)])[positions]
+        return float(np.average(target.encode(predicted) == truth, weights=weights))
+
+# %% ../../nbs/cnm/80_estimator.ipynb #47676750
+class RuleClassifier(Scorer):
+    """A scikit-learn classifier made of rules."""
+
+    @abstractmethod
+    def _firings(self, cases: Any) -> Firings:
+        """The rules that fire for each case."""
+
+    @abstractmethod
+    def rules(self) -> pd.DataFrame:
+        """The model's rules, as `rule_table` lays them out."""
+
+    def save_rules(self, path: str | PathLike[str]) -> None:
+        """Write the rules to a CSV file for a spreadsheet.
+
+        Args:
+            path: The file to write.
+
+        Example:
+            >>> X = datasets.titanic(); y = X.pop("survived")
+            >>> SparseCNMClassifier().fit(X, y).save_rules("rules.csv")
+        """
+        rules = self.rules()
+        write_csv(rules[["rule", *rules.columns.drop(["rule", "conditions"])]], path)
+
     def explain(self, X: Any) -> pd.DataFrame:
         """For each row of `X`, the rules that fired and what each gave to its class.
 
-        The columns are `case` (the row's index), `prediction`, `rule`, `label` (the rule's
-        class), `contribution` and `conditions`.
+        `case` is the row's index, and `label` the class that the rule speaks for.
 
         Args:
             X: A table with the training columns.
