@@ -81,7 +81,9 @@ def _row_lines(body: bytes, separator: str, names: Sequence[str], first: int) ->
     skeleton = re.sub(rb'"[^"\n]*+"', b"", skeleton)
     count = skeleton.count(b"\n")
     pattern = separator.encode() * (len(names) - 1) + b"\n"
-    if len(skeleton) == len(pattern) * count and skeleton == pattern * count:
+    empty = len(re.findall(rb"\n(?=\n)", body)) if b"\n\n" in skeleton and len(names) > 1 else 0
+    full = count - empty
+    if skeleton.count(pattern) == full and len(skeleton) == len(pattern) * full + empty:
         return np.arange(first, first + count)
     named = max(i + 1 for i, name in enumerate(names) if name)
     lines = []
@@ -97,9 +99,8 @@ def _row_lines(body: bytes, separator: str, names: Sequence[str], first: int) ->
 
 # %% ../../../nbs/data/95_delimited.ipynb #2399f594
 def _has_leading_zero(body: bytes, separator: str) -> bool:
-    plain = body.translate(
-        bytes.maketrans(b'123456789\n" ' + separator.encode(), b"1" * 9 + b"____")
-    )
+    kinds = bytes.maketrans(b"123456789\n" + separator.encode(), b"111111111__")
+    plain = body.translate(kinds, b'" '.replace(separator.encode(), b""))
     return re.search(b"_0[01]", plain) is not None
 
 
@@ -118,9 +119,9 @@ def _plan(
     fits = [fitting_marks(texts) for texts in columns]
     usual = ",." if separator == ";" else ".,"
     mark = max((m for m in usual if m in marks), key=lambda m: fits.count({m}))
-    whole = {""} in fits and not _has_leading_zero(body, separator)
     types = {i: "category" for i, texts in enumerate(columns) if _is_category(texts)}
-    types |= {i: "float" for i, fit in enumerate(fits) if mark in fit or (whole and "" in fit)}
+    if any(fits) and not _has_leading_zero(body, separator):
+        types |= {i: "float" for i, fit in enumerate(fits) if fit & {"", mark}}
     return types, mark
 
 # %% ../../../nbs/data/95_delimited.ipynb #26b6be3f

@@ -18,7 +18,7 @@ from .columns import Column
 # %% ../../../nbs/data/92_numbers.ipynb #5296f857
 def _pattern(mark: str, other: str) -> str:
     grouped = rf"[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})++(?:[{mark}]\d*+)?"
-    decimals = rf"\d++[{mark}]\d*+|[{mark}]\d++"
+    decimals = rf"(?:0|[1-9]\d*+)[{mark}]\d*+|[{mark}]\d++"
     return rf"[-+−]?(?:(?:{decimals}|0|[1-9]\d{{0,14}}+)(?:[eE][-+]?\d++)?|{grouped})"
 
 
@@ -71,7 +71,7 @@ def stray_word(column: Column, marks: Collection[str]) -> str | None:
     """The first cell that spoils a column of measurements, if that is what this is."""
     texts = [text for text in column.texts if text not in _WORDS]
     words = list(islice((text for text in texts if not is_number(text)), 4))
-    if len(words) > 3 or any(word.isdigit() for word in words):
+    if len(words) > 3 or any(re.fullmatch(r"0\d[\d.,]*|\d+", word) for word in words):
         return None  # words or codes
     numbers = [text for text in texts if text not in words]
     if len(numbers) < 3:
