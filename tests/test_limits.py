@@ -58,7 +58,7 @@ def tangled_network():
     tables = dict.fromkeys(map(str, range(40)), (0.5, 0.5))
     tables |= {str(pair): [[0.1, 0.9], [0.2, 0.8], [0.3, 0.7], [0.6, 0.4]] for pair in pairs}
     arcs = [(str(root), str(pair)) for pair in pairs for root in pair]
-    return cnm_bn.BayesNet(dict.fromkeys(tables, "ab"), arcs, tables), dict.fromkeys(
+    return cnm_bn.BayesNet(dict.fromkeys(tables, ("a", "b")), arcs, tables), dict.fromkeys(
         map(str, pairs), "a"
     )
 

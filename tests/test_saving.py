@@ -15,10 +15,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from cnm_bn import BayesNet, datasets, learn, load, read_network
-from cnm_bn.cnm.classifier import CNMClassifier
-from cnm_bn.cnm.fuzzy_classifier import FuzzyCNMClassifier
-from cnm_bn.cnm.sparse_classifier import SparseCNMClassifier
+from cnm_bn import (
+    BayesNet,
+    CNMClassifier,
+    FuzzyCNMClassifier,
+    SparseCNMClassifier,
+    datasets,
+    learn,
+    load,
+    read_network,
+)
 from cnm_bn.data.saving import from_plain, to_plain, write_csv, write_text
 from cnm_bn.data.variables import Variable
 
