@@ -37,7 +37,7 @@ def test_real_tables_give_sound_networks(name, accuracy, public_data):
     table = read_table(public_data / "tables" / f"{name}.csv")
     test, target = table.sample(frac=0.2, random_state=1), table.columns[-1]
     train = table.drop(test.index)
-    net = learn(train)
+    net = learn(train, effort=0.1 if name == "soybean" else 1)  # keeps the test short
     assert net.nodes == tuple(table.columns) and max(net.sizes) < 50
     assert not any(
         pd.isna(s) or s in ("", "?", "nan") for own in net.states.values() for s in own

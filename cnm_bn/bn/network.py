@@ -51,7 +51,7 @@ def check_variables(variables: Sequence[Variable]) -> None:
 
 def _as_variables(states: Any) -> tuple[Variable, ...]:
     if not isinstance(states, Mapping):
-        if not all(isinstance(variable, Variable) for variable in states):
+        if not (isinstance(states, Sequence) and all(isinstance(v, Variable) for v in states)):
             raise ValueError("states must map each node to its states, as in {'rain': [0, 1]}.")
         return tuple(states)
     for node, own in states.items():
@@ -212,7 +212,11 @@ class BayesNet:
             >>> datasets.sprinkler().index("cloudy")
             0
         """
-        if not pd.api.types.is_hashable(node) or node not in self._positions:
+        if not pd.api.types.is_hashable(node):
+            raise ValueError(
+                f"Name one node, not a {type(node).__name__}: {listing(self.nodes)}."
+            )
+        if node not in self._positions:
             raise ValueError(f"{node!r} is not a node; the nodes are {listing(self.nodes)}.")
         return self._positions[node]
 
