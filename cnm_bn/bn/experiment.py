@@ -20,11 +20,12 @@ from cnm_bn.bn.distances import (
     mark_arcs,
     structural_difference,
 )
+from .learning import tables_after_search
 from .network import BayesNet
 from .sampling import check_network, sample_cases
 from .simulation import perturb, random_network
 from .structure import learn_structure
-from .tables import learn_tables
+from .tables import cases_for
 from .trace import SearchResult, mark_trace
 from ..data.checks import check_integer
 from ..data.encoding import Cases
@@ -125,8 +126,9 @@ def run_experiment(
     if options.get("score") == "bde" and options.get("prior") is None:
         options["prior"] = start
     found = learn_structure(cases, start, seed=seed, **options)
-    priors = {name: options[name] for name in ("ess", "prior") if options.get(name) is not None}
-    return Experiment(gold, cases, start, found, learn_tables(found.arcs, cases, **priors))
+    scoring = {name: options[name] for name in ("score", "ess", "prior") if name in options}
+    learned = tables_after_search(cases_for(cases, options.get("prior")), found, **scoring)
+    return Experiment(gold, cases, start, found, learned)
 
 # %% ../../nbs/bn/50_experiment.ipynb #be523a74
 @dataclass(frozen=True)
