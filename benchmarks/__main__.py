@@ -1,21 +1,24 @@
-"""`python -m benchmarks [TOPIC ...]` prints each topic's tables and stores them in results/."""
+"""`python -m benchmarks [TOPIC ...]` prints each topic's tables and stores them for the manual."""
 
 import importlib
 import sys
 from pathlib import Path
 
+from tools.project import NOTEBOOKS
+
 FOLDER = Path(__file__).parent
+RESULTS = NOTEBOOKS / "manual" / "results"
 
 
 def main(topics: list[str]) -> None:
     known = sorted(path.stem.removeprefix("bench_") for path in FOLDER.glob("bench_*.py"))
     if unknown := set(topics) - set(known):
         sys.exit(f"No topic {', '.join(sorted(unknown))}. The topics are {', '.join(known)}.")
-    (FOLDER / "results").mkdir(exist_ok=True)
+    RESULTS.mkdir(exist_ok=True)
     for topic in topics or known:
         for name, table in importlib.import_module(f"benchmarks.bench_{topic}").run().items():
             print(f"\n{name}\n{table.to_string(index=False, float_format='{:.4g}'.format)}")
-            table.to_csv(FOLDER / "results" / f"{name}.csv", index=False, float_format="%.4g")
+            table.to_csv(RESULTS / f"{name}.csv", index=False, float_format="%.4g")
         sys.stdout.flush()
 
 
