@@ -25,7 +25,14 @@ seeds = st.integers(0, 10**6)
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"search": "greedy", "ess": 5}, {"score": "k2"}, {"score": "bdeu"}, {"score": "bde", "ess": 8}]
+    "options",
+    [
+        {},
+        {"search": "greedy", "ess": 5},
+        {"score": "k2"},
+        {"score": "bdeu"},
+        {"score": "bde", "ess": 8},
+    ],
 )
 def test_an_experiment_learns_what_learn_does(options):
     run = run_experiment(**REPORTED["5 nodes"].settings, seed=2, **options)
