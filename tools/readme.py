@@ -6,14 +6,13 @@ from pathlib import Path
 
 import nbformat
 
-README_ONLY, SITE_ONLY = "<!-- readme only -->", "<!-- site only -->"
+SITE_ONLY = "<!-- site only -->"
 PICTURES = Path(".github/readme")
 
 
 def _from_top_level(markdown: str) -> str:
     """Rebase relative links, which the notebook gives from nbs/."""
-    rebased = re.sub(r"\]\((?!https?:|#)", "](nbs/", markdown)
-    return rebased.replace("](nbs/../", "](")
+    return re.sub(r"\]\((?!https?:|#)", "](nbs/", markdown)
 
 
 def readme_files(front_page: Path) -> dict[Path, bytes]:
@@ -23,7 +22,7 @@ def readme_files(front_page: Path) -> dict[Path, bytes]:
         if SITE_ONLY in cell.source or re.search(r"^#\| (hide|site_only)$", cell.source, re.M):
             continue
         if cell.cell_type == "markdown":
-            blocks.append(_from_top_level(cell.source.replace(README_ONLY, "").strip()))
+            blocks.append(_from_top_level(cell.source))
             continue
         code = re.sub(r"^#\|.*\n", "", cell.source, flags=re.M)
         blocks.append(f"```python\n{code}\n```")

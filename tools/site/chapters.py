@@ -13,7 +13,6 @@ from nbdev.frontmatter import FrontmatterProc
 from nbdev.process import NBProcessor
 from nbdev.processors import hide_, strip_ansi
 
-from tools.readme import README_ONLY
 from tools.site.explorers import LiveExplorer
 from tools.site.reference import link_names
 
@@ -46,7 +45,6 @@ def _shown(cell: Any, top: str, explorers: Mapping[str, LiveExplorer]) -> list[A
     """The cells that stand for one cell on the site; `top` leads back to the front page."""
     if cell.cell_type == "markdown":
         cell.source = link_names(cell.source, top)
-        return [] if README_ONLY in cell.source else [cell]
     if cell.cell_type != "code":
         return [cell]
     cell.metadata.clear()
