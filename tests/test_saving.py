@@ -24,6 +24,7 @@ from cnm_bn import (
     learn,
     load,
     read_network,
+    read_table,
 )
 from cnm_bn.data.saving import from_plain, to_plain, write_csv, write_text
 from cnm_bn.data.variables import Variable
@@ -208,3 +209,15 @@ def test_exported_rules_hold_no_formula(tmp_path, classifier):
     classifier().fit(X, ["=1+1", "@no"] * 20).save_rules(tmp_path / "rules.csv")
     cells = [cell for row in rows_of(tmp_path / "rules.csv") for cell in row]
     assert {"'=1+1", "'@no"} & set(cells) and not any(c.startswith(("=", "@")) for c in cells)
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_a_loaded_model_predicts_from_a_file_however_it_spells_values(tmp_path, classifier):
+    X, y = cases()
+    model = classifier().fit(X, y)
+    model.save(tmp_path / "model.json")
+    X[X.columns[::-1]].to_csv(tmp_path / "new.csv", sep=";", index=False)
+    expected, new = model.predict_proba(X), read_table(tmp_path / "new.csv")
+    for doors in (int, float, str):
+        found = load(tmp_path / "model.json").predict_proba(new.astype({"doors": doors}))
+        np.testing.assert_array_equal(found, expected)

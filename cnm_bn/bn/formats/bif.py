@@ -6,6 +6,7 @@
 __all__ = ['parse_bif', 'format_bif']
 
 # %% ../../../nbs/bn/94_bif.ipynb #6c5475e7
+import math
 import re
 from itertools import product
 
@@ -20,7 +21,7 @@ from ...data.variables import listing
 
 # %% ../../../nbs/bn/94_bif.ipynb #c975af8a
 _STRING = r'"[^"\n]*+"'
-_COMMENT = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
+_COMMENT = r"/(?:/.*|\*(?s:.*?)(?:\*/|\Z))"
 _NAME = rf'({_STRING}|[^"{{}};\n]*+)\s*+\{{'
 _BRACKETS = rf'\(((?:[^"();]++|{_STRING})*+)\)'
 _STATES = rf'\[\s*+(\d{{1,9}})\s*+\]\s*+\{{((?:[^"{{}};]++|{_STRING})*+)\}}\s*+;?'
@@ -101,6 +102,34 @@ def _missing_row(entries: dict[int | str, list[float]], codes: list[dict[str, in
                 return ", ".join(labels) or "table"
     return ""
 
+# %% ../../../nbs/bn/94_bif.ipynb #d15c49bf
+def _read_plain_table(
+    scanner: Scanner, draft: Draft, name: str, parents: list[str]
+) -> NDArray[np.float64] | None:
+    *sizes, n_states = draft.shape(name, parents)
+    end = scanner.text.find("}", scanner.position)
+    *entries, rest = scanner.text[scanner.position : max(end, 0)].split(";")
+    if not parents or len(entries) != math.prod(sizes) or rest.strip():
+        return None
+    parts = [entry.partition(")") for entry in entries]
+    rows = {labels.lstrip(): numbers for labels, _, numbers in parts}
+    if " " in parts[0][0].lstrip()[:2]:  # spaces inside the brackets
+        rows = {
+            "(" + labels[1:].strip(): row for labels, row in rows.items() if labels[:1] == "("
+        }
+    try:
+        states = [draft.nodes[parent].states for parent in parents]
+        texts = [rows["(" + ", ".join(labels)] for labels in product(*states)]
+        # No probability is -1, so it marks where each row ends.
+        numbers = parse_numbers(" -1 ".join([*texts, ""]))
+        table = np.array(numbers).reshape(len(entries), n_states + 1)
+    except (KeyError, ValueError):
+        return None
+    if len(rows) < len(entries) or numbers[n_states :: n_states + 1] != [-1] * len(entries):
+        return None
+    scanner.position = end + 1
+    return table[:, :-1]
+
 # %% ../../../nbs/bn/94_bif.ipynb #8eb4870a
 def _read_probability(scanner: Scanner, draft: Draft, may_wait: bool) -> bool:
     text = scanner.expect(rf"{_BRACKETS}\s*+\{{", "'( node | parents ) {'")[1]
@@ -111,7 +140,8 @@ def _read_probability(scanner: Scanner, draft: Draft, may_wait: bool) -> bool:
     if may_wait and not all(name in draft.nodes for name in family):
         scanner.expect(rf'(?:[^"{{}}]++|{_STRING})*+\}}', "a table that ends in '}'")
         return False
-    table = _read_table(scanner, draft, family[0], family[1:])
+    if (table := _read_plain_table(scanner, draft, family[0], family[1:])) is None:
+        table = _read_table(scanner, draft, family[0], family[1:])
     scanner.start = start  # a fault in the table as a whole is reported at its first line
     draft.add_table(family[0], family[1:], table)
     return True

@@ -30,7 +30,8 @@ class Scanner:
         def blank(found: re.Match[str]) -> str:
             return found[0] if found[0][0] == '"' else " " + "\n" * found[0].count("\n")
 
-        self.text = re.sub(f"{string}|{comment}", blank, text)
+        commented = re.search(comment, text)  # a far quicker search, which usually fails
+        self.text = re.sub(f"{string}|{comment}", blank, text) if commented else text
         self.start = self.position = 0  # of the latest match, and just past it
 
     def accept(self, pattern: str) -> re.Match[str] | None:
