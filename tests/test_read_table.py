@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import random
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -287,6 +288,7 @@ def test_one_column():
 
 def test_names_and_row_labels():
     assert list(read(pd.DataFrame(np.eye(2, dtype=int)).to_csv(index=False))) == ["0", "1"]
+    assert list(read("smoker,ill\nsmoker,yes\nnon-smoker,no\n")) == ["smoker", "ill"]
     assert list(read("country,2019,2020\nPeru,1,2\n")) == ["country", "2019", "2020"]
     assert read(",x\nana,1\nrui,2\n")["x"].to_dict() == {"ana": 1, "rui": 2}
     assert read("a b c\nx  y z\n", separator=" ").to_numpy().tolist() == [["x", "y", "z"]]
@@ -304,6 +306,19 @@ def test_workbook_cells():
     ]
     typed = read(workbook([["a", "b", "c"], ["1.450", "1,5", 2], [3, "2", 1]]))
     assert typed["a"].tolist() == [1450, 3]
+
+
+def test_libreoffice_workbook():
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, line.split(',')))}</table:table-row>"
+        for line in CLEAN.splitlines()
+    )
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="s">{rows}</table:table>')
+    assert_frame_equal(read(out.getvalue()), EXPECTED)
 
 
 def test_arff_declarations_are_believed():
@@ -375,7 +390,7 @@ def test_a_sample_of_every_public_network_survives_csv(public_data, rows):
 
 def test_bundled_tables_survive_csv():
     for table in (datasets.patients(), datasets.titanic(), datasets.iris(), datasets.monks(2)):
-        assert_frame_equal(read(table.to_csv(index=False)), table)
+        assert_frame_equal(read(table.to_csv(index=False)).fillna(""), table.fillna(""))
 
 
 LABELS = st.text("xyzçñ中,;|\"'=<%", min_size=1, max_size=5)

@@ -24,13 +24,14 @@ def _looks_like_a_case(row: Sequence[str], below: Rows) -> bool:
     if len(names) > 1 and names in ([str(i + k) for i in range(len(names))] for k in (0, 1)):
         return False
     others = [other for other in below if other != row]
-    like_values = [
-        (is_number(cell) and not re.fullmatch(r"(19|20)\d\d", cell))
-        or any(other[i] == cell for other in others if i < len(other))
-        for i, cell in enumerate(row[:HEAD])
-        if cell
-    ]
-    return 2 * sum(like_values) >= len(like_values) > 0
+    cells = [(i, cell) for i, cell in enumerate(row[:HEAD]) if cell]
+    numbers = {
+        i for i, cell in cells if is_number(cell) and not re.fullmatch(r"(19|20)\d\d", cell)
+    }
+    again = {
+        i for i, cell in cells if any(i < len(other) and other[i] == cell for other in others)
+    }
+    return 2 * len(numbers) >= len(cells) > 0 or 2 * len(numbers | again) > len(cells)
 
 # %% ../../../nbs/data/94_layout.ipynb #846fd94b
 def _single_header(rows: Rows, in_use: list[int]) -> int:

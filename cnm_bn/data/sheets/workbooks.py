@@ -32,11 +32,11 @@ def _text(cell: Any, mark: str) -> str:
     return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
 
 # %% ../../../nbs/data/96_workbooks.ipynb #40434471
-def _cells(sheet: Any) -> list[list[Any]]:
+def _cells(sheet: Any, merges: bool) -> list[list[Any]]:
     size, advice = math.prod(k + 1 for k in sheet.end), "Delete the cells far from the table"
     check_limit("table_cells", size, f"The sheet {sheet.name!r}", advice)
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or []:
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = rows[top][left]
@@ -60,7 +60,7 @@ def _chosen_cells(book: CalamineWorkbook, name: str | None, merges: bool) -> lis
         raise ValueError(f"Several sheets hold data; pass sheet= one of {choices}.")
     if not filled:
         raise ValueError(f"There is nothing on {listing(names)}.")
-    return _cells(filled[0])
+    return _cells(filled[0], merges)
 
 # %% ../../../nbs/data/96_workbooks.ipynb #93175b1f
 def _open(content: bytes, name: str | None) -> list[list[Any]]:
