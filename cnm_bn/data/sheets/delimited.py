@@ -81,7 +81,9 @@ def _row_lines(body: bytes, separator: str, names: Sequence[str], first: int) ->
     skeleton = re.sub(rb'"[^"\n]*+"', b"", skeleton)
     count = skeleton.count(b"\n")
     pattern = separator.encode() * (len(names) - 1) + b"\n"
-    empty = len(re.findall(rb"\n(?=\n)", body)) if b"\n\n" in skeleton and len(names) > 1 else 0
+    empty = 0
+    if len(names) > 1 and b"\n\n" in b"\n" + skeleton:
+        empty = len(re.findall(rb"\n(?=\n)", body)) + body.startswith(b"\n")
     full = count - empty
     if skeleton.count(pattern) == full and len(skeleton) == len(pattern) * full + empty:
         return np.arange(first, first + count)
