@@ -21,10 +21,20 @@ from cnm_bn.data.binning import encode_binned
 from cnm_bn.data.reading import read_table
 from tools.public_data import public_data_folder
 
-CATEGORICAL = (
-    "mushroom house-votes tic-tac-toe car nursery zoo breast-cancer-ljubljana "
-    "breast-cancer-wisconsin kr-vs-kp soybean lymphography titanic"
-).split()
+CATEGORICAL = [
+    "mushroom",
+    "house-votes",
+    "tic-tac-toe",
+    "car",
+    "nursery",
+    "zoo",
+    "breast-cancer-ljubljana",
+    "breast-cancer-wisconsin",
+    "kr-vs-kp",
+    "soybean",
+    "lymphography",
+    "titanic",
+]
 NUMERIC = ["heart-cleveland", "adult", "wine", "breast-cancer-diagnostic", "digits"]
 SPARSE = "sparse CNM"
 

@@ -86,7 +86,9 @@ def test_pruning_shows_the_classifiers_own_numbers(threshold, order, noise):
 def test_a_preset_is_the_reported_experiment(preset):
     explorer = cb.explore_perturbation(ess=30, kappa=0.1, seed=3)
     explorer.request(explorer.buttons[f"Reported: {preset}"])
-    run = cb.run_experiment(**REPORTED[preset].settings, search="greedy", score="bdeu", seed=3)
+    run = cb.run_experiment(
+        **REPORTED[preset].settings, search="greedy", score="bdeu", ess=1, seed=3
+    )
     assert explorer.model == run.learned
     for row in run.summary().itertuples():
         assert f"structural difference {row.structural_difference}" in written(explorer)

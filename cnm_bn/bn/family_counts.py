@@ -129,19 +129,31 @@ class ProductRoute:
     """Counts cells against indicators with one pass over a matrix, however many the cells."""
 
     def __init__(self, indicators: Indicators, shares: NDArray[Any]) -> None:
-        self.shares = shares
-        self.steps = np.arange(2**16, dtype=np.int32)
         self.matrix = np.empty((len(shares), indicators.width), shares.dtype)
         for block, flags in indicators.blocks(1000):  # few enough to transpose in the cache
             self.matrix[block] = flags.T
+        size = 2**16 - 1  # few enough that a 16-bit count cannot overflow
+        self.blocks = [slice(first, first + size) for first in range(0, len(shares), size)]
+        self.shares = [shares[block].copy() for block in self.blocks]
+        self.sorters: dict[int, list[csc_array]] = {}
+
+    def _sorters(self, height: int) -> list[csc_array]:
+        """For each block, a sparse matrix with one entry a case. Making one is slow, so they are kept."""
+        if height not in self.sorters:
+            steps = [np.arange(len(own) + 1, dtype=np.int32) for own in self.shares]
+            self.sorters[height] = [
+                csc_array((own, np.zeros(len(own), np.int32), columns), (height, len(own)))
+                for own, columns in zip(self.shares, steps)
+            ]
+        return self.sorters[height]
 
     def __call__(self, cells: NDArray[Any], n_cells: int) -> NDArray[Any]:
-        counts = np.zeros((n_cells, self.matrix.shape[1]), np.result_type(self.shares, np.intp))
-        for first in range(0, len(cells), 2**16 - 1):  # a 16-bit count cannot overflow
-            block = slice(first, first + 2**16 - 1)
-            shares = self.shares[block]
-            where = (shares, cells[block], self.steps[: len(shares) + 1])
-            counts += csc_array(where, shape=(n_cells, len(shares))) @ self.matrix[block]
+        counts = np.zeros((n_cells, self.matrix.shape[1]), np.result_type(self.matrix, np.intp))
+        for block, sorter in zip(
+            self.blocks, self._sorters(max(32, 1 << n_cells.bit_length()))
+        ):
+            sorter.indices = cells[block]  # each case's entry moves to the row of its cell
+            counts += (sorter @ self.matrix[block])[:n_cells]
         return counts
 
 # %% ../../nbs/bn/85_family_counts.ipynb #1931598d

@@ -26,32 +26,32 @@ class ParentSets:
     def __init__(self, scorer: Scorer, node: int) -> None:
         self.scorer, self.node = scorer, node
         self.required = scorer.constraints.required[node]
-        self.ranked: list[Family] = []
-        self.relevant = 0  # every node that is in some listed set
-        self.explored: dict[int, bool] = {}
+        self.ranked = [(scorer.family(node, self.required), self.required)]
+        self.relevant = self.required  # every node that is in some listed set
+        self.explored = {self.required: False}
         self.answers: dict[int, Family] = {}
-        self.offer(self.required)
         self.explore(self.required)
 
     def offer(self, parents: int) -> None:
-        """List a set, if it is new."""
+        """List a set, unless a listed part of it does as well."""
         if parents not in self.explored:
-            family = self.scorer.family(self.node, parents), parents
-            insort(self.ranked, family, key=lambda listed: -listed[0])
             self.explored[parents] = False
-            self.relevant |= parents
-            self.answers.clear()
+            score = self.scorer.family(self.node, parents)
+            if score > self.best(parents)[0] + self.scorer.tolerance:
+                insort(self.ranked, (score, parents), key=lambda listed: -listed[0])
+                self.relevant |= parents
+                self.answers.clear()
 
     def explore(self, parents: int) -> None:
         """List the sets with one parent fewer, and the better ones with one parent more."""
         if not self.explored.get(parents):
             scores = self.scorer.additions(self.node, parents)
-            own = self.scorer.family(self.node, parents) + self.scorer.tolerance
-            for parent in np.flatnonzero(scores > own).tolist():
-                self.offer(parents | 1 << parent)
+            self.offer(parents)
             for parent in members(parents & ~self.required):
                 self.offer(parents ^ 1 << parent)
-            self.offer(parents)
+            better = np.flatnonzero(scores > self.best(parents)[0] + self.scorer.tolerance)
+            for parent in better[np.argsort(-scores[better], kind="stable")[:24]].tolist():
+                self.offer(parents | 1 << parent)
             self.explored[parents] = True
 
     def best(self, allowed: int) -> Family:

@@ -22,7 +22,7 @@ from .network import BayesNet, Floats
 from .orderings import ordering_search
 from .routes import trace_of, within_constraints
 from .sampling import Seed, random_stream
-from .scorer import Scorer, Settings, settle
+from .scorer import Scorer, Settings, score_settings
 from .scores import by_name, with_blanks
 from .structural_em import structural_em
 from .tables import cases_for
@@ -154,7 +154,10 @@ def learn_structure(
         0
     """
     check_choice("search", search, ("auto", "greedy", "tabu", "orderings", "exact"))
-    settings, effort = settle(score, ess, kappa, prior), check_positive("effort", effort)
+    settings, effort = (
+        score_settings(score, ess, kappa, prior),
+        check_positive("effort", effort),
+    )
     cases, start = cases_for(data, prior), as_arcs(start, "start")
     constraints = Constraints(sorted(cases.names, key=repr), required, forbidden, max_parents)
     plan = stages(search, len(cases.names), constraints.max_parents, effort)

@@ -225,11 +225,6 @@ class FittedColumns(ClassifierMixin, BaseEstimator):
     classes_: NDArray[Any]
     variables_: tuple[Variable, ...]
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def _remember(
         self,
         columns: Iterable[Label],
@@ -268,6 +263,11 @@ class FittedColumns(ClassifierMixin, BaseEstimator):
 # %% ../../nbs/cnm/80_estimator.ipynb #1b534f3e
 class Predictor(FittedColumns, ABC):
     """A classifier whose labels and probabilities come from one routine."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     @abstractmethod
     def _probabilities(self, cases: Any) -> Floats:

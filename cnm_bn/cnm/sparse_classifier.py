@@ -100,7 +100,7 @@ class WeightedRules(SavableClassifier):
 
     def _allowances(self, cases: Cases) -> Floats:
         scores = np.zeros((len(self.classes_), len(cases)))
-        unknown = (cases.codes < 0).any(axis=1)
+        unknown = cases.codes.min(axis=1) < 0
         for rule, chances, weight in zip(self._rules, self._kept["chances"], self._weights):
             if any(unknown[c.variable] and p for c, p in zip(rule.conditions, chances)):
                 scores[rule.label] += weight * allowance(rule, chances, cases.codes)

@@ -63,5 +63,7 @@ def plot_explanation(
     if not pd.isna(verdict) and verdict in classes:  # a fuzzy model may abstain
         title += f" ({model.predict_proba(row)[0, classes.index(verdict)]:.0%})"
     ax.set_title(literal(title))
-    ax.set_xlabel("contribution to the class's score")
+    left_out = len(why) > len(shown) and why["conditions"].map(len).all()
+    part = f" (the strongest {len(shown)} of {len(why):,} rules)" if left_out else ""
+    ax.set_xlabel(f"contribution to the class's score{part}")
     return ax.figure

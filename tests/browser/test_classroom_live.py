@@ -112,7 +112,9 @@ def test_perturbation_follows_a_preset_a_slider_and_a_new_seed(show):
     shown.box.get_by_text("New seed").click()
     settings = REPORTED["5 nodes"].settings | {"n_cases": 4000, "seed": 1}
     for row in (
-        cb.run_experiment(**settings, search="greedy", score="bdeu").summary().itertuples()
+        cb.run_experiment(**settings, search="greedy", score="bdeu", ess=1)
+        .summary()
+        .itertuples()
     ):
         numbers = f"{row.structural_difference} and cross-entropy {row.cross_entropy:.4f}"
         expect(shown.caption).to_contain_text(numbers)
