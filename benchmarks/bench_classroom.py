@@ -14,8 +14,6 @@ from playwright.sync_api import Page, expect
 from tools.driving import PROJECTOR_SIZE, Shown, chromium, classroom, run_in_lab, stop_kernel
 from tools.public_data import public_data_folder
 
-SWEEPS = 2
-
 # The explorer's call, the setting that moves, and the target in milliseconds.
 BUNDLED = [
     ("explore_pruning()", "threshold", 100),
@@ -50,7 +48,7 @@ def sweep(page: Page, shown: Shown) -> list[float]:
     """The time of each step of the slider, up and then back, without the turn's repeated stop."""
     label, stops = page.locator(".jp-OutputArea-output pre").first.inner_text().split("|")
     times = []
-    for key in ("ArrowRight", "ArrowLeft")[:SWEEPS]:
+    for key in ("ArrowRight", "ArrowLeft"):
         steps = []
         for _ in range(min(int(stops) - 1, 20)):
             expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
@@ -64,16 +62,19 @@ def sweep(page: Page, shown: Shown) -> list[float]:
 def run() -> dict[str, pd.DataFrame]:
     tables = (public_data_folder() / "tables").resolve()
     rows = []
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        with classroom(Path(folder)) as address:
-            for call, setting, target in BUNDLED + PUBLIC * tables.is_dir():
-                page = browser.new_page(viewport=PROJECTOR_SIZE)
-                cell = CELL.format(tables=str(tables), call=call, setting=setting)
-                run_in_lab(page, address, Path(folder), cell)
-                times = sweep(page, Shown(page))
-                stop_kernel(page)
-                page.close()
-                row = {"explorer": call, "slider": setting, "presses": len(times)}
-                row |= {"median ms": statistics.median(times), "slowest ms": max(times)}
-                rows.append(row | {"target ms": target})
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chromium() as browser,
+        classroom(Path(folder)) as address,
+    ):
+        for call, setting, target in BUNDLED + PUBLIC * tables.is_dir():
+            page = browser.new_page(viewport=PROJECTOR_SIZE)
+            cell = CELL.format(tables=str(tables), call=call, setting=setting)
+            run_in_lab(page, address, Path(folder), cell)
+            times = sweep(page, Shown(page))
+            stop_kernel(page)
+            page.close()
+            row = {"explorer": call, "slider": setting, "presses": len(times)}
+            row |= {"median ms": statistics.median(times), "slowest ms": max(times)}
+            rows.append(row | {"target ms": target})
     return {"Key press to new picture in JupyterLab": pd.DataFrame(rows)}

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,8 @@ from pgmpy.models import DiscreteBayesianNetwork
 from benchmarks.harness import OURS, race
 from benchmarks.peers_pyagrum import hide, in_pyagrum
 from benchmarks.peers_r import run_bnlearn
-from cnm_bn.bn.files import read_network
 from cnm_bn.bn.network import BayesNet
-from tools.public_data import public_data_folder
+from tools.public_data import network_path, public_network
 
 NETWORKS = ["alarm", "hailfinder", "andes", "pigs"]
 QUESTIONS = 8
@@ -31,10 +29,6 @@ TABLES = [
     ("alarm", 100_000, 0.0),
 ]
 Row = dict[str, Any]
-
-
-def _path(name: str) -> Path:
-    return public_data_folder() / "networks" / f"{name}.bif"
 
 
 def _in_pgmpy(net: BayesNet) -> DiscreteBayesianNetwork:
@@ -52,7 +46,7 @@ def _in_pgmpy(net: BayesNet) -> DiscreteBayesianNetwork:
 
 def _questions(name: str, n_observed: int) -> Iterator[Row]:
     """Each job is run for every one of several sets of evidence."""
-    net, rng = read_network(_path(name)), np.random.default_rng(0)
+    net, rng = public_network(name), np.random.default_rng(0)
     picks = [rng.permutation(net.nodes)[: n_observed + 1].tolist() for _ in range(QUESTIONS)]
     rows, targets = net.sample(QUESTIONS, seed=0), [pick.pop() for pick in picks]
     labels = [{node: rows.at[t, node] for node in pick} for t, pick in enumerate(picks)]
@@ -105,7 +99,7 @@ def _questions(name: str, n_observed: int) -> Iterator[Row]:
 
 
 def _tables(name: str, n_rows: int, share: float) -> Iterator[Row]:
-    net = read_network(_path(name))
+    net = public_network(name)
     rows, target = hide(net.sample(n_rows, seed=0), share), net.nodes[len(net.nodes) // 2]
     given, peer, pgmpy = rows.drop(columns=target), in_pyagrum(net), _in_pgmpy(net)
     size = f"{name}, {n_rows:,} rows, {share:.0%} blank"
@@ -136,18 +130,18 @@ def _tables(name: str, n_rows: int, share: float) -> Iterator[Row]:
     likelihood = {OURS: lambda: net.log_likelihood(rows)}
     if not share:
         job = "logLik(net, data, by.sample = TRUE)"
-        likelihood["bnlearn"] = lambda: run_bnlearn(job, rows, _path(name))
+        likelihood["bnlearn"] = lambda: run_bnlearn(job, rows, network_path(name))
     yield race("log_likelihood", size, likelihood, repeats=2)
 
 
 def run() -> dict[str, pd.DataFrame]:
     # Load the modules here, so that no timing includes an import.
-    asia = read_network(_path("asia"))
+    asia = public_network("asia")
     asia.predict({"xray": ["yes"]}, "lung")
     questions = [
         row
         for name in NETWORKS
-        for n_observed in (5, len(read_network(_path(name)).nodes) // 4)
+        for n_observed in (5, len(public_network(name).nodes) // 4)
         for row in _questions(name, n_observed)
     ]
     tables = [row for case in TABLES for row in _tables(*case)]

@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import networkx as nx
 import pandas as pd
 import pyagrum as gum
 from joblib.externals.loky import get_reusable_executor
@@ -15,13 +14,11 @@ from pgmpy.readwrite import BIFReader
 from pgmpy.sampling import BayesianModelSampling
 
 from benchmarks.harness import OURS, Job, race
-from benchmarks.peers_r import run_bnlearn
+from benchmarks.peers_r import run_bnlearn, structure_in_r
 from cnm_bn.bn.confidence import bootstrap_arcs
 from cnm_bn.bn.distances import cross_entropy, equivalence_distance, structural_difference
 from cnm_bn.bn.equivalence import d_separated
 from cnm_bn.bn.experiment import REPORTED, run_experiment
-from cnm_bn.bn.files import read_network
-from cnm_bn.bn.network import BayesNet
 from cnm_bn.bn.sampling import sample
 from cnm_bn.bn.simulation import perturb, random_network
 from cnm_bn.bn.studies import run_study
@@ -29,19 +26,15 @@ from cnm_bn.bn.tables import learn_tables
 from cnm_bn.plots.experiments import draw_experiment
 from cnm_bn.plots.networks import draw_network
 from cnm_bn.plots.posteriors import draw_posteriors
-from tools.public_data import public_data_folder
+from tools.public_data import network_path, public_network
 
 Row = dict[str, Any]
 GREEDY: dict[str, Any] = {"search": "greedy", "score": "bdeu"}
 
 
-def path_of(name: str) -> Path:
-    return public_data_folder() / "networks" / f"{name}.bif"
-
-
 def sampling(name: str, n: int) -> Row:
     """Each library has its network loaded, and returns a labelled table."""
-    net, agrum = read_network(path_of(name)), gum.loadBN(str(path_of(name)))
+    net, agrum = public_network(name), gum.loadBN(str(network_path(name)))
 
     def with_pyagrum() -> pd.DataFrame:
         generator = gum.BNDatabaseGenerator(agrum)
@@ -50,31 +43,23 @@ def sampling(name: str, n: int) -> Row:
 
     contenders: dict[str, Job] = {
         OURS: partial(sample, net, n, 0),
-        "bnlearn": partial(run_bnlearn, f"rbn(net, {n})", network=path_of(name)),
+        "bnlearn": partial(run_bnlearn, f"rbn(net, {n})", network=network_path(name)),
     }
     if n * len(net.nodes) < 5_000_000:  # beyond that, these two take many seconds
-        pgmpy = BayesianModelSampling(BIFReader(str(path_of(name))).get_model())
+        pgmpy = BayesianModelSampling(BIFReader(str(network_path(name))).get_model())
         contenders["pyAgrum"] = with_pyagrum
         contenders["pgmpy"] = partial(pgmpy.forward_sample, n, show_progress=False)
     return race("sample", f"{name}, {n:,} rows", contenders, repeats=3, budget=1)
 
 
-def structure_in_r(net: BayesNet, path: Path) -> str:
-    """R code that loads a network's arcs. bnlearn takes many seconds over a large BIF file."""
-    nx.to_pandas_adjacency(net.to_networkx(), net.nodes, int).to_csv(path)
-    matrix = f"as.matrix(read.csv('{path}', row.names = 1, check.names = FALSE))"
-    return f"local({{ m <- {matrix}; g <- empty.graph(rownames(m)); amat(g) <- m; g }})"
-
-
 def distances(name: str, folder: Path) -> list[Row]:
     """A public network against a perturbed copy with tables learned from 5,000 cases."""
-    gold = read_network(path_of(name))
+    gold = public_network(name)
     other = learn_tables(perturb(gold, 0.2, seed=0), gold.sample(5000, seed=0))
     other.save(saved := folder / f"{name}.bif")
-    p, q = gum.loadBN(str(path_of(name))), gum.loadBN(str(saved))
+    p, q = gum.loadBN(str(network_path(name))), gum.loadBN(str(saved))
     size, (x, y, *known) = f"{name}, {len(gold.nodes)} nodes", gold.nodes[::2][:4]
-    setup = f"p <- {structure_in_r(gold, folder / 'p.csv')}; "
-    setup += f"q <- {structure_in_r(other, folder / 'q.csv')}"
+    setup = f"p <- {structure_in_r(gold)}; q <- {structure_in_r(other)}"
     bnlearn = partial(run_bnlearn, setup=setup, timeout=10)
     entropy: dict[str, Job] = {OURS: partial(cross_entropy, gold, other)}
     if math.prod(gold.sizes) < 10**6:  # pyAgrum's exact method sums over every case
@@ -100,7 +85,7 @@ def distances(name: str, folder: Path) -> list[Row]:
 
 def bootstrap(name: str, n: int, resamples: int) -> Row:
     """Greedy BDeu search on resamples that keep repeated rows, as bnlearn's do, in one process."""
-    data = read_network(path_of(name)).sample(n, seed=0)
+    data = public_network(name).sample(n, seed=0)
     arguments = "algorithm='hc', algorithm.args=list(score='bde', iss=1)"
     contenders: dict[str, Job] = {
         OURS: partial(bootstrap_arcs, data, resamples, repeats=True, progress=False, **GREEDY),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,13 +12,12 @@ from benchmarks.harness import OURS, measure, race
 from benchmarks.peers_pyagrum import from_pyagrum, hide, in_pyagrum, rows_in_pyagrum
 from benchmarks.peers_r import run_bnlearn
 from cnm_bn.bn.distances import cross_entropy
-from cnm_bn.bn.files import read_network
 from cnm_bn.bn.learning import learn
 from cnm_bn.bn.network import BayesNet
 from cnm_bn.bn.tables import learn_tables
 from cnm_bn.data.encoding import encode
 from cnm_bn.data.reading import read_table
-from tools.public_data import public_data_folder
+from tools.public_data import network_path, public_data_folder, public_network
 
 COMPLETE = [("alarm", 1_000), ("alarm", 100_000), ("alarm", 1_000_000), ("hepar2", 100_000)]
 # Network, rows, share of the cells left blank, and whether pyAgrum can finish in time.
@@ -36,10 +34,6 @@ ESS = 5.0
 Row = dict[str, Any]
 
 
-def _path(name: str) -> Path:
-    return public_data_folder() / "networks" / f"{name}.bif"
-
-
 def _pyagrum_tables(template: gum.BayesNet, rows: pd.DataFrame, em: bool) -> gum.BayesNet:
     learner = gum.BNLearner(rows, template, ["?"])
     learner.useBDeuPrior(ESS)
@@ -50,10 +44,12 @@ def _pyagrum_tables(template: gum.BayesNet, rows: pd.DataFrame, em: bool) -> gum
 
 
 def _complete(name: str, n_rows: int) -> Iterator[Row]:
-    gold = read_network(_path(name))
+    gold = public_network(name)
     rows, size = gold.sample(n_rows, seed=0), f"{name}, {n_rows:,} rows"
     job = f"bn.fit(dag, data, method = 'bayes', iss = {ESS})"
-    peers = {"bnlearn": partial(run_bnlearn, job, rows, _path(name), "dag <- bn.net(net)")}
+    peers = {
+        "bnlearn": partial(run_bnlearn, job, rows, network_path(name), "dag <- bn.net(net)")
+    }
     if n_rows <= 100_000:
         peers["pyAgrum"] = partial(
             _pyagrum_tables, in_pyagrum(gold), rows_in_pyagrum(rows), False
@@ -71,7 +67,7 @@ def _complete(name: str, n_rows: int) -> Iterator[Row]:
 
 def _holed(name: str, n_rows: int, share: float, with_peer: bool) -> Row:
     """Each way's cross-entropy from the gold network; the two EMs have the same prior."""
-    gold = read_network(_path(name))
+    gold = public_network(name)
     rows = hide(gold.sample(n_rows, seed=0), share)
 
     def error(data: Any, ess: float | None = ESS) -> float:

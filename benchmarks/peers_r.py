@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Measurement
+from cnm_bn.bn.network import BayesNet
 
 VARIABLE = "CNM_BN_RSCRIPT"
 
@@ -44,6 +45,13 @@ def _write_table(data: pd.DataFrame, folder: Path) -> str:
     (folder / "labels.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
     np.array([own.codes for own in columns.values()], np.int16).tofile(folder / "codes.bin")
     return _READ_TABLE.format(rows=len(data))
+
+
+def structure_in_r(net: BayesNet) -> str:
+    """R code for a network's arcs. bnlearn takes many seconds over a large BIF file."""
+    families = [[node, *(a for a, b in net.arcs if b == node)] for node in net.nodes]
+    parts = [f"[{node}|{':'.join(own)}]" if own else f"[{node}]" for node, *own in families]
+    return "model2network(paste0(" + ",\n".join(f"'{part}'" for part in parts) + "))"
 
 
 def run_bnlearn(

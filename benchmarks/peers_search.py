@@ -36,7 +36,9 @@ def agrum_search(data: pd.DataFrame, method: str) -> Arcs:
             learner.useGreedyHillClimbing()
         else:
             learner.useLocalSearchWithTabuList()
-    return [(learner.nameFromId(a), learner.nameFromId(b)) for a, b in learner.learnDAG().arcs()]
+    return [
+        (learner.nameFromId(a), learner.nameFromId(b)) for a, b in learner.learnDAG().arcs()
+    ]
 
 
 def pgmpy_search(data: pd.DataFrame) -> Arcs:
@@ -47,3 +49,13 @@ def pgmpy_search(data: pd.DataFrame) -> Arcs:
         warnings.simplefilter("ignore")
         score = BDeu(data, equivalent_sample_size=1)
         return list(HillClimbSearch(data).estimate(score, show_progress=False).edges())
+
+
+def pgmpy_score(arcs: Arcs, data: pd.DataFrame) -> float:
+    """pgmpy's BDeu score of a structure, at an equivalent sample size of 1."""
+    from pgmpy.base import DAG
+    from pgmpy.estimators import BDeu
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return BDeu(data, equivalent_sample_size=1).score(DAG(arcs))

@@ -7,7 +7,7 @@ __all__ = ['PruningExplorer', 'explore_pruning']
 
 # %% ../../nbs/classroom/25_pruning.ipynb #afe3d954
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -86,7 +86,7 @@ def _caption(trained: _Trained, threshold: int) -> str:
     ) + (f" Left out as identifiers: {ignored}." if ignored else "")
 
 # %% ../../nbs/classroom/25_pruning.ipynb #f726e9b9
-_EXAMPLES = {
+_EXAMPLES: dict[str, Callable[[], Any]] = {
     "monks-1": partial(datasets.monks, 1),
     "monks-3": partial(datasets.monks, 3),
     "weather": datasets.weather,

@@ -32,7 +32,8 @@ class _Walk(NamedTuple):
 
 
 def _walk(gold: str | BayesNet, seed: int, search: str) -> _Walk:
-    options = experiment_options(gold) | {"score": "bdeu", "ess": 1, "progress": False}
+    options = experiment_options(gold)
+    options.update(score="bdeu", ess=1, progress=False)
     run = run_experiment(**options, seed=seed, search=search)
     scores = [score_structure(run.start, run.cases, "bdeu"), *run.trace["score"]]
     return _Walk(run, replay(run.trace, run.start), Course(scores, ["", *run.trace["mark"]]))

@@ -6,7 +6,7 @@
 __all__ = ['Align', 'Box', 'pixels_wide', 'squeezed', 'Words', 'Page', 'rule_axes', 'draw_lines']
 
 # %% ../../nbs/plots/81_page.ipynb #8d6b2f85
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -90,7 +90,7 @@ class Page(Artist):
             left = x - _SHIFT[align] * pixels_wide(text, size, bold)
             self.words.append(Words(left, y, text, size, colour, bold))
 
-    def boxes(self, boxes: list[Box], **style: Any) -> None:
+    def boxes(self, boxes: Sequence[Box], **style: Any) -> None:
         """Add rectangles."""
         corners = [[(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, y0, x1, y1 in boxes]
         self.ax.add_collection(PolyCollection(corners, **style), autolim=False)

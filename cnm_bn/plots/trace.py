@@ -62,7 +62,8 @@ def plot_trace(
     for k, (name, (scores, marks)) in enumerate(curves.items()):
         moves = np.arange(len(scores))[first:]
         # Searches often share their first moves, so later curves are thinner and lie on top.
-        style = series_style(k) | {"linewidth": max(1.2, 3 - k), "markersize": 6}
+        style = series_style(k)
+        style.update(linewidth=max(1.2, 3 - k), markersize=6)
         ax.plot(
             moves,
             scores[first:],
