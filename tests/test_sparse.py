@@ -9,10 +9,11 @@ from sklearn.metrics import log_loss
 
 from cnm_bn import datasets
 from cnm_bn.cnm.conditions import encode_finely, make_tally
-from cnm_bn.cnm.estimator import Comparison, check_training
+from cnm_bn.cnm.reports import Comparison
 from cnm_bn.cnm.selection import sweep, swept
 from cnm_bn.cnm.sparse_classifier import SparseCNMClassifier
 from cnm_bn.cnm.styles import thinned
+from cnm_bn.cnm.training import check_training
 from cnm_bn.cnm.weights import fit_weights
 from cnm_bn.data.reading import read_table
 

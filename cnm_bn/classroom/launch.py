@@ -19,7 +19,7 @@ from ..data.checks import check_integer
 from ..data.limits import limits
 
 # %% ../../nbs/classroom/90_launch.ipynb #25427d3c
-INSTALL = 'pip install "cnm_bn[classroom]"'
+INSTALL = "pip install ipywidgets jupyterlab voila"
 LOOPBACK = "127.0.0.1"
 
 

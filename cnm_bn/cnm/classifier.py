@@ -11,7 +11,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .estimator import Firings, check_training, class_array
 from .matching import first_firing
 from .neurons import Array, Counts
 from cnm_bn.cnm.published import (
@@ -21,7 +20,9 @@ from cnm_bn.cnm.published import (
     counts_record,
     crisp_firings,
 )
+from .reports import Firings
 from .streaming import add_chunk, no_counts, view_counts, without_columns
+from .training import check_training, class_array
 from ..data.encoding import Cases
 
 # %% ../../nbs/cnm/32_classifier.ipynb #9b40a96b

@@ -15,7 +15,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from .estimator import Comparison, Conditions, Training
+from .reports import Comparison, Conditions
+from .training import Training
 from cnm_bn.data.binning import (
     Binning,
     Floats,

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .estimator import condition
 from .network import TrainingFile
 from .neurons import Array
+from .reports import condition
 from ..data.encoding import Cases
 from ..data.variables import BLANK, Label, Variable, code_type
 

@@ -14,10 +14,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .estimator import Firings, Training, check_target, check_training, check_weights
 from .fuzzy import Graded, Memberships, Trapezoid, as_numbers, grade
 from .neurons import Array, locate_inputs
 from .published import PublishedModel, crisp_firings
+from .reports import Firings
+from .training import Training, check_target, check_training, check_weights
 from ..data.checks import check_probability
 from ..data.variables import Label, Variable, is_blank, listing
 

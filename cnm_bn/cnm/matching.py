@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from .estimator import condition, rule_text
 from .network import Input
 from .neurons import NONE, Array, Neurons, keys, locate_inputs
 from .redundancy import essential
+from .reports import condition, rule_text
 from ..data.counting import Bits, count, pack, unpack
 from ..data.encoding import Cases
 from ..data.limits import check_limit

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
-from .estimator import rule_text
+from .reports import rule_text
 from ..data.checks import check_integer
 from ..data.encoding import encode
 from ..data.limits import check_limit

@@ -17,12 +17,14 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from .counting import count_neurons
-from .estimator import Firings, SavableClassifier, Training, rule_table
+from .estimator import RuleClassifier
 from .matching import RuleBook, all_firings
 from .network import Network, Neuron
 from .neurons import Array, Counts, Neurons, check_whole_layer, whole_layer
 from .pruning import check_threshold
 from .redundancy import essential
+from .reports import Firings, rule_table
+from .training import Training
 from ..data.checks import check_choice, check_integer, check_probability
 from ..data.encoding import Cases
 
@@ -108,7 +110,7 @@ def counts_from_record(record: dict[str, Any]) -> Counts:
     return replace(Counts(**record), neurons=Neurons(**record["neurons"]))
 
 # %% ../../nbs/cnm/94_published.ipynb #0f426304
-class PublishedModel(SavableClassifier):
+class PublishedModel(RuleClassifier):
     """The published CNM, apart from how it reads a table."""
 
     max_order: int

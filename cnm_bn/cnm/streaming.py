@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from .counting import count_neurons
-from .estimator import Training
 from .neurons import NONE, Array, Counts, Neurons, merge, renumber, stack
+from .training import Training
 from ..data.binning import FEW, Binning, bin_column
 from ..data.encoding import Cases, encode_column
 from ..data.limits import check_limit

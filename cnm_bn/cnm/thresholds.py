@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from .classifier import CNMClassifier
-from .estimator import check_target
 from .pruning import check_threshold
+from .training import check_target
 
 # %% ../../nbs/cnm/44_thresholds.ipynb #b24fd637
 def threshold_curve(

@@ -11,7 +11,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..cnm.estimator import NO_RULE, RuleClassifier, check_table, has_names
+from ..cnm.estimator import RuleClassifier
+from ..cnm.reports import NO_RULE
+from ..cnm.training import check_table, has_names
 from ..data.checks import check_integer
 from .rules import rule_bars, short
 from .style import literal

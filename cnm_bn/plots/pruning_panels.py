@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..cnm.estimator import rule_text
+from ..cnm.reports import rule_text
 from .page import Page, pixels_wide, rule_axes, squeezed
 from .style import GREY, INK, series_style
 
