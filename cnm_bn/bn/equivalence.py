@@ -12,6 +12,7 @@ from typing import Any
 
 from .graph import Arc, Parents, arcs_of, as_arcs, parents_of, topological_order
 from .network import BayesNet
+from .relevance import ancestors
 from ..data.variables import Label, listing
 
 # %% ../../nbs/bn/35_equivalence.ipynb #0a2292c3
@@ -68,9 +69,10 @@ def d_separated(structure: Any, x: Any, y: Any, given: Any = ()) -> bool:
         raise ValueError("x and y must each name at least one node.")
     if twice := [nodes[i] for i in sorted(xs & ys | xs & known | ys & known)]:
         raise ValueError(f"Name {listing(twice)} in only one of x, y and given.")
+    # An open path runs only through the ancestors of the nodes named.
     graph = nx.DiGraph()
-    graph.add_nodes_from(range(len(nodes)))
-    graph.add_edges_from(arcs_of(parents, range(len(nodes))))
+    graph.add_nodes_from(kept := ancestors(parents, xs | ys | known))
+    graph.add_edges_from((parent, child) for child in kept for parent in parents[child])
     return nx.is_d_separator(graph, xs, ys, known)
 
 # %% ../../nbs/bn/35_equivalence.ipynb #80c71a43

@@ -129,9 +129,11 @@ class ProductRoute:
     """Counts cells against indicators with one pass over a matrix, however many the cells."""
 
     def __init__(self, indicators: Indicators, shares: NDArray[Any]) -> None:
-        self.matrix = np.empty((len(shares), indicators.width), shares.dtype)
+        self.width = indicators.width
+        # Rows are padded to a multiple of 16, which the processor adds with no leftovers.
+        self.matrix = np.zeros((len(shares), self.width + -self.width % 16), shares.dtype)
         for block, flags in indicators.blocks(1000):  # few enough to transpose in the cache
-            self.matrix[block] = flags.T
+            self.matrix[block, : self.width] = flags.T
         size = 2**16 - 1  # few enough that a 16-bit count cannot overflow
         self.blocks = [slice(first, first + size) for first in range(0, len(shares), size)]
         self.shares = [shares[block].copy() for block in self.blocks]
@@ -148,12 +150,12 @@ class ProductRoute:
         return self.sorters[height]
 
     def __call__(self, cells: NDArray[Any], n_cells: int) -> NDArray[Any]:
-        counts = np.zeros((n_cells, self.matrix.shape[1]), np.result_type(self.matrix, np.intp))
+        counts = np.zeros((n_cells, self.width), np.result_type(self.matrix, np.intp))
         for block, sorter in zip(
             self.blocks, self._sorters(max(32, 1 << n_cells.bit_length()))
         ):
             sorter.indices = cells[block]  # each case's entry moves to the row of its cell
-            counts += (sorter @ self.matrix[block])[:n_cells]
+            counts += (sorter @ self.matrix[block])[:n_cells, : self.width]
         return counts
 
 # %% ../../nbs/bn/85_family_counts.ipynb #1931598d

@@ -13,11 +13,13 @@ import numpy as np
 import pandas as pd
 
 from .batches import circuits, distinct_rows, propagate
+from .elimination import log_tables
 from .inference import impossible, observed_codes
 from .network import BayesNet, Evidence, Floats, state_index
 from .propagation import take_best
 from .relevance import doubtful_tables, linked_tables
 from ..data.checks import check_choice
+from ..data.counting import number_cells
 from ..data.encoding import Cases, as_frame
 from ..data.limits import LimitError
 from ..data.variables import BLANK, UNSEEN, Codes, Label, code_type, listing
@@ -64,6 +66,10 @@ def _read_rows(
 def log_likelihood(net: BayesNet, data: Any, unseen: str = "error") -> pd.Series:
     """The natural logarithm of the probability of each row's known cells."""
     codes, index = _read_rows(net, data, unseen)
+    if codes.min() >= 0:  # nothing to sum over: each row takes one entry from each table
+        cases, tables = Cases(net.variables, codes), zip(log_tables(net), net.families)
+        logs = sum(table.take(number_cells(cases, family)) for table, family in tables)
+        return pd.Series(logs, index, name="log_likelihood")
     examples, kinds = distinct_rows(codes, net.sizes)
     logs = np.empty(len(examples))
     for rows, circuit in circuits(

@@ -8,18 +8,19 @@ __all__ = ['ancestors', 'tables_with', 'linked_tables', 'doubtful_tables']
 # %% ../../nbs/bn/83_relevance.ipynb #1f8dac1f
 from collections.abc import Collection, Container, Iterable
 
+from .graph import Parents
 from .network import BayesNet, per_network
 
 # %% ../../nbs/bn/83_relevance.ipynb #5211cd75
 def ancestors(
-    net: BayesNet, nodes: Iterable[int], through: Container[int] | None = None
+    parents: Parents, nodes: Iterable[int], through: Container[int] | None = None
 ) -> set[int]:
     """The nodes and their ancestors; if `through` is given, only by way of those nodes."""
     found, waiting = set(), list(nodes)
     while waiting:
         if (node := waiting.pop()) not in found and (through is None or node in through):
             found.add(node)
-            waiting += net.parents[node]
+            waiting += parents[node]
     return found
 
 # %% ../../nbs/bn/83_relevance.ipynb #74cfda97
@@ -40,7 +41,7 @@ def linked_tables(
     always_seen: Container[int],
 ) -> set[int]:
     """The tables on which the posterior of the unobserved `targets` depends."""
-    alive, mentions = ancestors(net, [*targets, *ever_seen]), tables_with(net)
+    alive, mentions = ancestors(net.parents, [*targets, *ever_seen]), tables_with(net)
     linked, reached, waiting = set(), set(targets), list(targets)
     while waiting:
         for table in mentions[waiting.pop()]:
@@ -60,4 +61,4 @@ def _tables_with_zeros(net: BayesNet) -> frozenset[int]:
 
 def doubtful_tables(net: BayesNet, seen: Iterable[int]) -> set[int]:
     """The tables that decide whether evidence on the nodes `seen` is possible."""
-    return ancestors(net, seen, through=_tables_with_zeros(net))
+    return ancestors(net.parents, seen, through=_tables_with_zeros(net))

@@ -168,7 +168,10 @@ class FamilyScores:
 
     def total(self, structure: Structure) -> float:
         """The score of a whole structure."""
-        return sum(map(self.family, range(self.n), structure))
+        try:
+            return sum(map(dict.__getitem__, self.known, structure))
+        except KeyError:
+            return sum(map(self.family, range(self.n), structure))
 
 # %% ../../nbs/bn/86_scorer.ipynb #34ff1e42
 class Scorer(FamilyScores):

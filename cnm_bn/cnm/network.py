@@ -123,9 +123,9 @@ _OBJECT_COST = 10  # a neuron in a dictionary takes about ten times the memory o
 
 def check_layer(n_neurons: int, max_order: int) -> None:
     """Refuse a combination layer that is too large to hold as Python objects."""
-    what = f"At max_order={max_order}, a case-by-case network ({_OBJECT_COST} times as bulky)"
+    what = f"At max_order={max_order}, a case-by-case network of these inputs"
     advice = "Lower max_order, use fewer columns, train a CNMClassifier instead"
-    check_limit("neurons", _OBJECT_COST * n_neurons, f"{what} of these inputs", advice)
+    check_limit("neurons", n_neurons, what, advice, _OBJECT_COST)
 
 # %% ../../nbs/cnm/10_network.ipynb #af8bfb48
 def full_network(cases: TrainingFile, max_order: int = 3) -> Network:

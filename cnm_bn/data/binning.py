@@ -217,6 +217,11 @@ def bin_column(
     name: Label, column: pd.Series, binning: Binning, alone: bool = False
 ) -> tuple[Variable, Codes] | None:
     """A column's variable and codes, or `None` for an identifier; `alone`, it numbers no rows."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        variable, codes = encode_column(name, column)
+        many = len(variable.states) > FEW
+        unique = many and len(pd.unique(codes)) > max(FEW, 0.9 * len(codes))
+        return None if unique else (variable, codes)
     labelled, may_be_serial = _names_labels(name), not alone and _may_be_serial(name, column)
     if (
         column.dtype.kind in "iuf"
@@ -231,9 +236,6 @@ def bin_column(
         return variable, variable.encode(numbers)
     variable, codes = encode_column(name, column)
     n_states = len(variable.states)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        unique = n_states > FEW and len(pd.unique(codes)) > max(FEW, 0.9 * len(codes))
-        return None if unique else (variable, codes)
     n_known, values = int(np.count_nonzero(codes >= 0)), state_numbers(variable.states)
     numbers = values[~np.isnan(values)]
     labelled = labelled and np.array_equal(numbers, np.round(numbers))

@@ -51,9 +51,10 @@ def check_limit(
     size: int,
     what: str,
     advice: str,
+    cost: int = 1,
 ) -> None:
-    """Raise `LimitError` if `size` is above the named limit."""
-    allowed = getattr(limits, limit)
+    """Raise `LimitError` if `size` items, each counting `cost` times, pass the named limit."""
+    allowed = getattr(limits, limit) // cost
     if size > allowed:
         shown = f"{size:,}" if size < 10**15 else f"{Decimal(int(size)):.1e}"
         raise LimitError(
