@@ -1,6 +1,7 @@
 """`python -m benchmarks [TOPIC ...]` prints each topic's tables and stores them for the manual."""
 
 import importlib
+import re
 import sys
 from pathlib import Path
 
@@ -18,7 +19,8 @@ def main(topics: list[str]) -> None:
     for topic in topics or known:
         for name, table in importlib.import_module(f"benchmarks.bench_{topic}").run().items():
             print(f"\n{name}\n{table.to_string(index=False, float_format='{:.4g}'.format)}")
-            table.to_csv(RESULTS / f"{name}.csv", index=False, float_format="%.4g")
+            file = "_".join(re.findall(r"\w+", name.lower()))
+            table.to_csv(RESULTS / f"{file}.csv", index=False, float_format="%.4g")
         sys.stdout.flush()
 
 

@@ -1,6 +1,5 @@
 """SparseCNMClassifier beside a forest, a tree, FIGS and the published CNM, on the same folds."""
 
-import importlib.util
 import time
 import warnings
 from collections.abc import Callable, Iterable
@@ -8,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import statsmodels.api
+from imodels import FIGSClassifier
 from sklearn.datasets import load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
@@ -36,6 +37,13 @@ CATEGORICAL = [
     "titanic",
 ]
 NUMERIC = ["heart-cleveland", "adult", "wine", "breast-cancer-diagnostic", "digits"]
+# Public tables that ship with statsmodels: the column whose sign is the class, and any to drop.
+UNSEEN = {
+    "anes96": ("vote", []),
+    "fair": ("affairs", []),
+    "modechoice": ("choice", ["individual"]),
+    "randhie": ("mdvis", []),
+}
 SPARSE = "sparse CNM"
 
 # name: (a new model, its size once fitted, whether it needs numbers only)
@@ -48,20 +56,16 @@ MODELS: dict[str, Contender] = {
         True,
     ),
     "tree": (lambda: DecisionTreeClassifier(random_state=0), lambda m: m.get_n_leaves(), True),
+    "FIGS": (lambda: FIGSClassifier(max_rules=28), lambda m: m.complexity_, True),
     "published CNM": (CNMClassifier, lambda m: m.n_rules_, False),
 }
 
 
-def figs() -> dict[str, Contender]:
-    """imodels' FIGS, where it is installed; its size is its number of splits."""
-    if importlib.util.find_spec("imodels") is None:
-        return {}
-    from imodels import FIGSClassifier
-
-    return {"FIGS": (lambda: FIGSClassifier(max_rules=28), lambda m: m.complexity_, True)}
-
-
 def load(name: str) -> tuple[pd.DataFrame, np.ndarray]:
+    if name in UNSEEN:
+        target, unfair = UNSEEN[name]
+        table = getattr(statsmodels.api.datasets, name).load_pandas().data.drop(columns=unfair)
+        return table.drop(columns=target), (table[target] > 0).to_numpy(int)
     bundled = {
         "wine": datasets.wine,
         "breast-cancer-diagnostic": datasets.breast_cancer,
@@ -79,12 +83,12 @@ def as_numbers(X: pd.DataFrame) -> pd.DataFrame:
     return numbers.fillna(numbers.median())
 
 
-def cross_validate(name: str, models: dict[str, Contender], seed: int) -> list[dict[str, Any]]:
+def cross_validate(name: str, seed: int) -> list[dict[str, Any]]:
     X, y = load(name)
     numbers, rows = as_numbers(X), []
     with warnings.catch_warnings(action="ignore"):  # a class with fewer than five cases
         folds = list(StratifiedKFold(5, shuffle=True, random_state=seed).split(X, y))
-    for model_name, (make, size, needs_numbers) in models.items():
+    for model_name, (make, size, needs_numbers) in MODELS.items():
         if model_name in ("FIGS", "published CNM") and name in ("adult", "digits"):
             continue  # minutes for each fit
         table = numbers if needs_numbers else X
@@ -103,11 +107,9 @@ def cross_validate(name: str, models: dict[str, Contender], seed: int) -> list[d
     return rows
 
 
-def compare(
-    title: str, names: Iterable[str], models: dict[str, Contender], seed: int = 0
-) -> dict[str, pd.DataFrame]:
+def compare(title: str, names: Iterable[str], seed: int = 0) -> dict[str, pd.DataFrame]:
     """Means over the tables that every model finished, and each table's accuracy and size."""
-    folds = pd.DataFrame([row for name in names for row in cross_validate(name, models, seed)])
+    folds = pd.DataFrame([row for name in names for row in cross_validate(name, seed)])
     each = folds.groupby(["table", "model"], sort=False).mean()
     wide = each.unstack("model", sort=False)
     detail = wide["accuracy %"].assign(
@@ -117,8 +119,8 @@ def compare(
     means = each.groupby("model", sort=False).mean()
     complete = each.groupby("model", sort=False).size() == len(detail)
     return {
-        f"{title}: five-fold means": means[complete].reset_index(),
-        f"{title}: accuracy % by table": detail.rename_axis(columns=None).reset_index(),
+        f"{title}, means": means[complete].reset_index(),
+        f"{title}, each": detail.rename_axis(columns=None).reset_index(),
     }
 
 
@@ -143,7 +145,9 @@ def timings() -> pd.DataFrame:
             },
             "encode_binned": {OURS: lambda: encode_binned(X)},
         }
-        if name != "heart":
+        if name == "heart":  # on the others FIGS takes minutes
+            jobs["fit"]["FIGS"] = lambda: MODELS["FIGS"][0]().fit(numbers, y)
+        else:
             jobs["predict"] = {
                 OURS: lambda: ours.predict(X),
                 "forest": lambda: forest.predict(numbers),
@@ -157,9 +161,9 @@ def timings() -> pd.DataFrame:
 
 
 def run() -> dict[str, pd.DataFrame]:
-    models = MODELS | figs()
     return (
-        compare("Twelve categorical tables", CATEGORICAL, models)
-        | compare("Five numeric and mixed tables", NUMERIC, models)
-        | {"SparseCNMClassifier and binning: time": timings()}
+        compare("Twelve categorical tables", CATEGORICAL)
+        | compare("Five numeric and mixed tables", NUMERIC)
+        | compare("Four tables not used in development", UNSEEN)
+        | {"Using the sparse CNM": timings()}
     )

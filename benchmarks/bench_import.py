@@ -38,4 +38,4 @@ def run() -> dict[str, pd.DataFrame]:
         race("import", what, {name: partial(timed_import, code) for name, code in each.items()})
         for what, each in IMPORTS.items()
     ]
-    return {"import": pd.DataFrame(rows).dropna(axis="columns", how="all")}
+    return {"Import": pd.DataFrame(rows).dropna(axis="columns", how="all")}

@@ -147,4 +147,4 @@ def run() -> dict[str, pd.DataFrame]:
     tables = [row for case in TABLES for row in _tables(*case)]
     questions.sort(key=lambda row: row["job"])
     tables.sort(key=lambda row: row["job"])
-    return {"inference": pd.DataFrame(questions), "prediction": pd.DataFrame(tables)}
+    return {"Inference": pd.DataFrame(questions), "Prediction": pd.DataFrame(tables)}

@@ -36,7 +36,7 @@ def greedy(name: str, n_cases: int) -> dict[str, Any]:
     if data.size < 2_000_000 and data.shape[1] < 100:  # beyond that it is far behind
         contenders["bnlearn"] = partial(run_bnlearn, "hc(data, score='bde', iss=1)", data=data)
     size = f"{name}, {data.shape[1]} nodes, {n_cases:,} rows"
-    return race("greedy search", size, contenders, repeats=3)
+    return race("greedy search", size, contenders, repeats=7)
 
 
 def scoring(name: str, n_cases: int) -> dict[str, Any]:

@@ -37,4 +37,8 @@ def run() -> dict[str, pd.DataFrame]:
             times = figure.evaluate(STEP_THROUGH)
             megabytes = sum(file.stat().st_size for file in frames.iterdir()) / 1e6
             rows.append((frames.name, statistics.median(times), max(times), megabytes))
-    return {"site": pd.DataFrame(rows, columns=["explorer", "median ms", "worst ms", "MB"])}
+    return {
+        "Sliders on the site": pd.DataFrame(
+            rows, columns=["explorer", "median ms", "worst ms", "MB"]
+        )
+    }

@@ -120,7 +120,7 @@ def _real(name: str) -> Row:
 
 def run() -> dict[str, pd.DataFrame]:
     return {
-        "tables": pd.DataFrame(row for case in COMPLETE for row in _complete(*case)),
-        "em": pd.DataFrame(_holed(*case) for case in HOLED),
-        "learn": pd.DataFrame(map(_real, REAL)),
+        "Fitting tables": pd.DataFrame(row for case in COMPLETE for row in _complete(*case)),
+        "Tables with blanks": pd.DataFrame(_holed(*case) for case in HOLED),
+        "Networks for real tables": pd.DataFrame(map(_real, REAL)),
     }

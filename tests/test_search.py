@@ -1,9 +1,11 @@
 """Every search against brute force, and the promises that they all share."""
 
 import itertools
+import math
 import os
 import subprocess
 import sys
+from collections import Counter
 
 import networkx as nx
 import numpy as np
@@ -12,6 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import cnm_bn as cb
 from cnm_bn import datasets
 from cnm_bn.bn import scorer, structure
 from cnm_bn.bn.distances import equivalence_distance
@@ -274,3 +277,33 @@ def test_bad_settings_are_named(settings, message):
 def test_exact_search_refuses_a_large_network(n_nodes):
     with pytest.raises(LimitError, match="search='auto'"):
         learn_structure(np.eye(n_nodes, dtype=int), search="exact")
+
+
+def mixture_by_prediction(data, node, parents):
+    """The mixture's definition: each kind predicts the cases one at a time."""
+
+    def in_turn(rows, alpha):
+        seen, total = Counter(), 0.0
+        for row, state in zip(rows, data[node]):
+            total += math.log(
+                (seen[row, state] + alpha[state]) / (seen[row] + sum(alpha.values()))
+            )
+            seen.update([(row, state), row])
+        return total
+
+    totals = data[node].value_counts()
+    shares, size = (totals + 1) / (totals + 1).sum(), len(totals)
+    fee = np.log(shares) @ totals - in_turn([0] * len(data), dict.fromkeys(totals.index, 1))
+    rows = [str(row) for row in data[parents].to_numpy().tolist()]
+    kinds = [in_turn(rows, dict.fromkeys(totals.index, a)) for a in (0.03, 0.2, 1)]
+    kinds += [in_turn(rows, (s * size * shares).to_dict()) - fee for s in (2, 20)]
+    return np.logaddexp.reduce([*kinds, -len(data) * math.log(size)]) - math.log(6)
+
+
+@pytest.mark.parametrize("n_cases", [7, 300, 50_001])  # the last is too long for look-up tables
+def test_the_mixture_score_is_its_definition(n_cases):
+    gold = cb.random_network(3, 3, arc_probability=1, seed=n_cases)
+    data = gold.sample(n_cases, seed=0)
+    families = {node: [a for a, b in gold.arcs if b == node] for node in gold.nodes}
+    expected = sum(mixture_by_prediction(data, *family) for family in families.items())
+    assert cb.score_structure(gold, data, "mixture") == pytest.approx(expected, rel=1e-9)

@@ -54,7 +54,7 @@ def run_stage(
     elif stage == "exact":
         yield exact_search(scorer)
     else:
-        rounds = min(max(2, scorer.n**2 // 150), 12)
+        rounds = min(max(2, scorer.n**2 // 60), 12)
         work = 120_000 * scorer.n * max(1, len(scorer.likelihood.counter.cases) / 5000) ** 0.5
         yield from ordering_search(
             scorer, start, Random(seed), math.ceil(effort * rounds), effort * work
