@@ -24,3 +24,8 @@ def page_of(notebook: Path) -> Path:
 def notebooks() -> list[Path]:
     found = NOTEBOOKS.rglob("*.ipynb")
     return sorted(path for path in found if ".ipynb_checkpoints" not in path.parts)
+
+
+def chapters() -> list[Path]:
+    """Every notebook but the projector's, which is a program for Voilà and has nothing to read."""
+    return [path for path in notebooks() if page_of(path).stem != "projector"]

@@ -44,7 +44,7 @@ def _styled(widget: Any, name: str) -> Any:
 
 # %% ../../nbs/classroom/82_dashboard.ipynb #8e8904dd
 def _as_typed(label: str) -> str:
-    return re.sub(r"[$\\]", r"<span>\g<0></span>", escape(label))
+    return re.sub(r"[$\\]", lambda sign: f"<span>&#{ord(sign[0])};</span>", escape(label))
 
 # %% ../../nbs/classroom/82_dashboard.ipynb #9ed1a1a6
 def close_widget(widget: Any) -> None:
@@ -58,7 +58,7 @@ def close_widget(widget: Any) -> None:
 
 # %% ../../nbs/classroom/82_dashboard.ipynb #ed7c7224
 class _Knob:
-    def __init__(self, control: Control, moved: Callable[[str, Any], None]) -> None:
+    def __init__(self, control: Control, value: Any, moved: Callable[[str, Any], None]) -> None:
         self.control = control
         self.values: tuple[Any, ...] = ()
         kind = widgets.Dropdown if control.kind == "menu" else widgets.SelectionSlider
@@ -67,8 +67,10 @@ class _Knob:
             options=[""], description=label, description_allow_html=True
         )
         self.chooser.observe(lambda c: moved(control.name, self.values[c.new or 0]), "index")
+        self.follow(control, value)
         if control.kind == "stepper":
-            self.play = widgets.Play(interval=900, show_repeat=False)
+            last, index = len(self.values) - 1, self.chooser.index
+            self.play = widgets.Play(index, max=last, interval=900, show_repeat=False)
             self.link = widgets.jslink((self.play, "value"), (self.chooser, "index"))
             self.box = _styled(widgets.HBox([self.play, self.chooser]), "stepper")
 
@@ -80,9 +82,6 @@ class _Knob:
                     stops = sorted([*stops, (value, f"{value:g}")])
                 self.control, self.values = control, tuple(value for value, _ in stops)
                 self.chooser.options = [(text, k) for k, (_, text) in enumerate(stops)]
-                if control.kind == "stepper":
-                    self.play.max = len(stops) - 1
-                    self.play.value = self.values.index(value)
             self.chooser.index = self.values.index(value)
 
     def close(self) -> None:
@@ -147,14 +146,14 @@ class Dashboard:
             self._following = False
 
     def _follow(self, controls: dict[str, Control], settings: Settings) -> None:
-        old = self.knobs
-        self.knobs = {
-            name: old.pop(name) if name in old else _Knob(control, self._moved)
-            for name, control in controls.items()
-            if control.kind != "hidden"
-        }
-        for name, knob in self.knobs.items():
-            knob.follow(controls[name], settings[name])
+        old, self.knobs = self.knobs, {}
+        for name, offered in controls.items():
+            # A stepper's two halves are linked in the browser, and would fight over new stops.
+            if name in old and (offered.kind != "stepper" or old[name].control == offered):
+                self.knobs[name] = old.pop(name)
+                self.knobs[name].follow(offered, settings[name])
+            elif offered.kind != "hidden":
+                self.knobs[name] = _Knob(offered, settings[name], self._moved)
         self.controls.children = [*(knob.box for knob in self.knobs.values()), *self.buttons]
         for knob in old.values():
             knob.close()

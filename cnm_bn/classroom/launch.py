@@ -97,10 +97,10 @@ def _serve(folder: Path, projector: bool, port: int, browser: bool) -> None:
     app, arguments = _projector(address, token) if projector else _lab(folder, token)
     server = "Voila" if projector else "ServerApp"
     settings = {"ip": LOOPBACK, "port": port, "port_retries": 0, "open_browser": browser}
+    settings["tornado_settings"] = {"websocket_max_message_size": 2 * limits.file_bytes}
     arguments += [f"--{server}.{name}={value}" for name, value in settings.items()]
     print(f"Open {address} and stop with Ctrl+C.", flush=True)
-    uploads = {"websocket_max_message_size": 2 * limits.file_bytes}
-    app.launch_instance(arguments, tornado_settings=uploads)
+    app.launch_instance(arguments)
 
 # %% ../../nbs/classroom/90_launch.ipynb #860852c8
 def open_classroom(

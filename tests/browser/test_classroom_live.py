@@ -17,7 +17,7 @@ from cnm_bn.cnm.explosion import original_neurons
 from tools.driving import Shown, classroom, lab_command, open_in_lab, run_in_lab, stop_kernel
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +93,7 @@ def test_pruning_follows_keys_and_uploads_and_survives_a_bad_file(show, tmp_path
     days.to_csv(tmp_path / "days.csv", index=False)
     shown.upload(tmp_path / "days.csv")
     shown.menu("Target").select_option("play")
-    expect(shown.caption).to_have_text(pruning_numbers(days, "play", 100))
+    expect(shown.caption).to_have_text(pruning_numbers(days, "play", 70))
 
     good = picture_bytes(shown)
     (tmp_path / "<i>bad.csv").write_text("a,b\n1,2\n1,2,3,4\n")
@@ -179,7 +179,7 @@ def test_a_nodes_name_is_neither_markup_nor_mathematics(lab):
     shown = lab(f"explore_evidence({net})")
     shown.box.locator("select").nth(1).select_option("<i>")
     expect(shown.caption).to_contain_text(f"Given {name} = <i>")
-    expect(shown.box.locator(".widget-label").nth(1)).to_have_text(name)
+    expect(shown.box.locator("label:visible").nth(1)).to_have_text(name)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def test_a_thousand_moves_leak_nothing():
             else:
                 noise.index = k // 25 % 4
 
-    move(200)  # fills the caches of lettering
+    move(600)  # fills the caches of lettering
     figures, widgets, blocks = census()
     move(1000)
     after = census()

@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from cnm_bn.classroom.catalogue import EXPLORERS
-from tools.project import ROOT, notebooks, page_of
+from tools.project import ROOT, chapters, page_of
 
 pytestmark = pytest.mark.browser
 SITE = ROOT / "_docs"
@@ -40,7 +40,7 @@ def address(tmp_path_factory):
 @cache
 def parsed_pages():
     pages = sorted(SITE.rglob("*.html"))
-    assert len(pages) > len(notebooks())
+    assert len(pages) > len(chapters())
     return {page: BeautifulSoup(page.read_text("utf-8"), "html.parser") for page in pages}
 
 
@@ -74,7 +74,7 @@ def test_every_picture_has_alt_text():
 
 
 def test_every_notebook_can_be_downloaded():
-    for notebook in notebooks():
+    for notebook in chapters():
         page = SITE / page_of(notebook)
         link = parsed_pages()[page].select_one("a[download]")["href"]
         assert (page.parent / link).read_bytes() == notebook.read_bytes()

@@ -9,7 +9,7 @@ import yaml
 from joblib import Parallel, delayed
 
 from cnm_bn.classroom.catalogue import EXPLORERS
-from tools.project import NOTEBOOKS, ROOT, notebooks, page_of, settings
+from tools.project import NOTEBOOKS, ROOT, chapters, page_of, settings
 from tools.site import reference
 from tools.site.chapters import write_page
 from tools.site.explorers import write_frames
@@ -20,7 +20,7 @@ STAGE, SITE = ROOT / "_proc", ROOT / "_docs"
 
 def sidebar() -> list[object]:
     """settings.ini's sections in order; a notebook goes under the first pattern that fits it."""
-    left = [path.relative_to(NOTEBOOKS) for path in notebooks() if path.stem != "index"]
+    left = [path.relative_to(NOTEBOOKS) for path in chapters() if path.stem != "index"]
     contents: list[object] = [{"text": "Start here", "href": "index.ipynb"}]
     for title, patterns in settings()["sidebar"].items():
         pages = []
@@ -49,7 +49,7 @@ def stage() -> None:
     reference.write_reference(STAGE)
     live = Parallel(n_jobs=-1)(delayed(write_frames)(name, STAGE) for name in EXPLORERS)
     explorers = {explorer.name: explorer for explorer in live}
-    for path in notebooks():
+    for path in chapters():
         write_page(path, path.relative_to(NOTEBOOKS), STAGE, explorers)
 
 
@@ -57,7 +57,7 @@ def publish() -> None:
     """Move the rendered pages into place, with the notebooks to download."""
     shutil.rmtree(SITE, ignore_errors=True)
     shutil.move(STAGE / "_site", SITE)
-    for notebook in notebooks():
+    for notebook in chapters():
         page = page_of(notebook)
         text = (SITE / page).read_text(encoding="utf-8")
         # Quarto adds require.js and jQuery from a CDN to pages with tables; they break KaTeX.
