@@ -307,3 +307,9 @@ def test_the_mixture_score_is_its_definition(n_cases):
     families = {node: [a for a, b in gold.arcs if b == node] for node in gold.nodes}
     expected = sum(mixture_by_prediction(data, *family) for family in families.items())
     assert cb.score_structure(gold, data, "mixture") == pytest.approx(expected, rel=1e-9)
+
+
+def test_repeated_rows_do_not_make_the_default_memorise_them():
+    noise = pd.DataFrame(np.random.default_rng(0).integers(4, size=(1000, 12)))
+    net = cb.learn(pd.concat([noise, noise[:300]]), progress=False)
+    assert max(table.size for table in net.arrays) < 4 * 1300

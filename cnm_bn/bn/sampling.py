@@ -136,4 +136,4 @@ def sample_cases(net: BayesNet, n: int, seed: Seed = None) -> Cases:
 
 def sample(net: BayesNet, n: int, seed: Seed = None) -> pd.DataFrame:
     """`n` independent cases drawn from a network, one categorical column for each node."""
-    return sample_cases(net, n, seed).to_frame()
+    return sample_cases(net, n, seed).to_frame(copy=False)

@@ -16,7 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .constraints import Constraints, Structure, arc_matrix, as_structure, members
-from .default_score import STRENGTHS, default_odds, mixture_beliefs, mixture_score
+from cnm_bn.bn.default_score import (
+    STRENGTHS,
+    default_odds,
+    mixture_beliefs,
+    mixture_score,
+    size_toll,
+)
 from .family_counts import FamilyCounter
 from .graph import parents_of
 from .likelihood import bic_score, dirichlet_score, log_rising
@@ -36,6 +42,7 @@ class Settings:
     ess: float
     kappa: float | None
     prior: BayesNet | None
+    tolled: bool = False  # whether large tables pay the default prior's toll
 
 
 def score_settings(
@@ -56,7 +63,7 @@ def score_settings(
         raise ValueError("score='bde' needs prior=, a BayesNet; without one, use score='bdeu'.")
     ess = 1 if ess is None else check_positive("ess", ess)
     if score == "auto":
-        return Settings("mixture", ess, kappa, None)
+        return Settings("mixture", ess, kappa, None, tolled=True)
     return Settings(score, ess, kappa or 1, prior)
 
 # %% ../../nbs/bn/86_scorer.ipynb #a4f47391
@@ -110,7 +117,8 @@ class Likelihood:
         if score == "mixture":
             terms = self._terms(node)
             by_kind = np.add.reduceat(terms(counts), starts) - terms.fees
-            return mixture_score(by_kind, self.n_cases, n_states)
+            toll = size_toll(float(n_rows * n_states) * sizes, self.n_cases)
+            return mixture_score(by_kind, self.n_cases, n_states) - self.settings.tolled * toll
         counts = counts * self.counter.unit
         if score == "bic":
             return np.add.reduceat(bic_score(counts, n_rows, self.n_cases), starts)

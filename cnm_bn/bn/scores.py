@@ -43,7 +43,8 @@ def score_structure(
         arcs: The (parent, child) pairs, or a network or search result.
         data: A table with a column for each node and no blank cell. Numbers are binned.
         score: "bdeu", "bde", "k2", "bic" or "mixture", each with no prior on structures unless
-            `kappa` is given; or "auto", the mixture with a prior that favours few arcs.
+            `kappa` is given; or "auto", the mixture with a prior that favours few arcs and
+            small tables.
         ess: The equivalent sample size of BDeu and BDe, 1 by default. With "auto", picks BDeu.
         prior: The network that spreads BDe's pseudo-counts. With "auto", picks BDe.
         start: The arcs from which differences are counted; none by default.

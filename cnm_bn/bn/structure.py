@@ -137,7 +137,8 @@ def learn_structure(
         start: Arcs, or a network, to begin from and to stay near; none by default.
         search: "greedy", "tabu", "orderings", "exact", or "auto", which chooses by size.
         score: "bdeu", "bde", "k2", "bic" or "mixture", each with no prior on structures unless
-            `kappa` is given; or "auto", the mixture with a prior that favours few arcs.
+            `kappa` is given; or "auto", the mixture with a prior that favours few arcs and
+            small tables.
         ess: The equivalent sample size of BDeu and BDe, 1 by default. With "auto", picks BDeu.
         kappa: Above 0 and at most 1: each difference from `start` adds log(kappa) to the score.
         prior: The network that spreads BDe's pseudo-counts. With "auto", picks BDe.

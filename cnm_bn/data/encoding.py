@@ -76,9 +76,11 @@ class Cases:
         """The cases at some positions, which may repeat."""
         return Cases(self.variables, np.ascontiguousarray(self.codes[:, rows]))
 
-    def to_frame(self) -> pd.DataFrame:
-        """The table in the user's labels, as categorical columns."""
-        columns = {v.name: v.decode(codes) for v, codes in zip(self.variables, self.codes)}
+    def to_frame(self, copy: bool = True) -> pd.DataFrame:
+        """The table as categorical columns of labels. With no `copy`, it takes over the codes."""
+        columns = {
+            v.name: v.decode(codes, copy) for v, codes in zip(self.variables, self.codes)
+        }
         return pd.DataFrame(columns, copy=False)
 
 # %% ../../nbs/data/20_encoding.ipynb #13c06d80

@@ -152,8 +152,7 @@ class Variable:
         # Position -1, an empty cell, takes the last entry.
         return np.array([*map(self.find, values), BLANK], dtype)[positions]
 
-    def decode(self, codes: Codes) -> pd.Categorical:
+    def decode(self, codes: Codes, copy: bool = True) -> pd.Categorical:
         """Labels again; a cell that is no state becomes empty."""
-        return pd.Categorical.from_codes(
-            np.maximum(codes, BLANK), dtype=self._dtype, validate=False
-        )
+        known = np.maximum(codes, BLANK, out=None if copy else codes)
+        return pd.Categorical.from_codes(known, dtype=self._dtype, validate=False)

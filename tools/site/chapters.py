@@ -60,7 +60,9 @@ def _shown(cell: Any, top: str, explorers: Mapping[str, LiveExplorer]) -> list[A
         cell.source = cell.source.replace(solution[0], "")
         return _folded([cell], "solution", html.escape(solution[1]))
     if "new_picture(" in cell.source and len(re.findall(r"\bax(es\S*)?\.", cell.source)) > 1:
-        cell.source = "#| code-fold: true\n#| code-summary: Code for the picture\n" + cell.source
+        cell.source = (
+            "#| code-fold: true\n#| code-summary: Code for the picture\n" + cell.source
+        )
     call = re.search(r"\bexplore_(\w+)\(\)", cell.source)
     if call and call[1] in explorers:
         live = _markdown(f"```{{=html}}\n{explorers[call[1]].html(top)}\n```")
