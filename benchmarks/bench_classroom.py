@@ -47,14 +47,13 @@ explorer.set({setting}=slider.values[0])"""
 def sweep(page: Page, shown: Shown) -> list[float]:
     """The time of each step of the slider, up and then back, without the turn's repeated stop."""
     label, stops = page.locator(".jp-OutputArea-output pre").first.inner_text().split("|")
-    times = []
+    times, kernel = [], page.locator(".jp-Notebook-ExecutionIndicator")
     for key in ("ArrowRight", "ArrowLeft"):
         steps = []
         for _ in range(min(int(stops) - 1, 20)):
-            expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
-                "data-status", "idle"
-            )
-            steps.append(shown.milliseconds(label, key))
+            steps.append(shown.milliseconds(label, key, patience=4000))
+            # With the kernel idle, no new picture means that the stop shows the same one.
+            expect(kernel).to_have_attribute("data-status", "idle", timeout=1000)
         times += steps[key == "ArrowLeft" :]
     return [time for time in times if time is not None]
 

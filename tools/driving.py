@@ -138,17 +138,18 @@ class Shown:
             self.box.get_by_text("Upload a table").click()
         chooser.value.set_files(path)
 
-    def milliseconds(self, label: str, key: str) -> float:
-        """The time from a key press on a slider until the new picture has been decoded."""
+    def milliseconds(self, label: str, key: str, patience: int = 30_000) -> float | None:
+        """The time from a key press on a slider to the new picture; `None` if none comes."""
         self.picture.evaluate(
-            """picture => { window.lag = new Promise((done, fail) => {
+            """(picture, patience) => { window.lag = new Promise(done => {
                 let pressed;
                 addEventListener('keydown', e => { pressed = e.timeStamp },
                                  {once: true, capture: true});
                 picture.addEventListener('load', () => picture.decode().then(
                     () => done(performance.now() - pressed)), {once: true});
-                setTimeout(() => fail(new Error('the picture did not change')), 30000);
-            })}"""
+                setTimeout(() => done(null), patience);
+            })}""",
+            patience,
         )
         self.handle(label).press(key)
         return self.page.evaluate("window.lag")
