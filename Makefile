@@ -13,7 +13,7 @@ demo: $(VENV)/has-package
 	$(BIN)/python -m cnm_bn demo
 
 lab: $(VENV)/has-classroom
-	$(BIN)/python -m cnm_bn classroom nbs
+	$(BIN)/python -m cnm_bn classroom nbs $(OPTIONS)
 
 test: lint
 	$(BIN)/python -m tools.export --check

@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     classroom.add_argument("--port", type=int, help="listen here (8888, or any free port)")
     classroom.add_argument("--no-browser", action="store_true", help="only print the address")
+    classroom.add_argument("--allow-root", action="store_true", help="start even for root")
     return parser
 
 # %% ../nbs/package/50_command_line.ipynb #8ff7ed2b
@@ -46,7 +47,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
             browser = not chosen.no_browser
             open_classroom(
-                chosen.folder, projector=chosen.projector, port=chosen.port, browser=browser
+                chosen.folder,
+                projector=chosen.projector,
+                port=chosen.port,
+                browser=browser,
+                allow_root=chosen.allow_root,
             )
     except (OSError, ValueError) as error:
         sys.exit(f"cnm_bn: {error}")

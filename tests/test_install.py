@@ -63,7 +63,15 @@ def test_types_are_shipped(user):
 
 def test_the_classroom_command(user):
     user.install(f"cnm_bn[classroom] @ {user.source}")
-    command = [user.python, "-m", "cnm_bn", "classroom", "course", "--no-browser"]
+    command = [
+        user.python,
+        "-m",
+        "cnm_bn",
+        "classroom",
+        "course",
+        "--no-browser",
+        "--allow-root",
+    ]
     own = CLEAN | {"JUPYTER_RUNTIME_DIR": str(user.folder / "runtime")}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(command, cwd=user.folder, env=own, **pipes) as server:

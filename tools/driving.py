@@ -36,7 +36,7 @@ def _own_jupyter(home: Path) -> dict[str, str]:
     settings = home / "lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True, exist_ok=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
-    config = {"LabApp": {"expose_app_in_browser": True}, "ServerApp": {"allow_root": True}}
+    config = {"LabApp": {"expose_app_in_browser": True}}
     (home / "jupyter_lab_config.json").write_text(json.dumps(config))
     return os.environ | {
         "JUPYTER_CONFIG_DIR": str(home),
@@ -56,7 +56,8 @@ def classroom(scratch: Path, projector: bool = False) -> Iterator[str]:
     port, log = free_port(0), scratch / "server.log"
     call = (
         "from cnm_bn.classroom.launch import open_classroom; "
-        f"open_classroom({str(scratch / 'course')!r}, {projector=}, {port=}, browser=False)"
+        f"open_classroom({str(scratch / 'course')!r}, {projector=}, {port=}, "
+        "browser=False, allow_root=True)"
     )
     environment = _own_jupyter(scratch / "jupyter")
     with log.open("w") as output:

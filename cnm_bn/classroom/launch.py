@@ -91,7 +91,7 @@ def _projector(address: str, token: str) -> tuple[Any, list[str]]:
     return Projector, [str(page), f"--Voila.token={token}"]
 
 # %% ../../nbs/classroom/90_launch.ipynb #579f84b8
-def _serve(folder: Path, projector: bool, port: int, browser: bool) -> None:
+def _serve(folder: Path, projector: bool, port: int, browser: bool, allow_root: bool) -> None:
     token = secrets.token_hex(24)
     address = f"http://{LOOPBACK}:{port}/?token={token}"
     app, arguments = _projector(address, token) if projector else _lab(folder, token)
@@ -99,6 +99,8 @@ def _serve(folder: Path, projector: bool, port: int, browser: bool) -> None:
     settings = {"ip": LOOPBACK, "port": port, "port_retries": 0, "open_browser": browser}
     settings["tornado_settings"] = {"websocket_max_message_size": 2 * limits.file_bytes}
     arguments += [f"--{server}.{name}={value}" for name, value in settings.items()]
+    if allow_root and not projector:  # Voilà does not mind
+        arguments.append("--allow-root")
     print(f"Open {address} and stop with Ctrl+C.", flush=True)
     app.launch_instance(arguments)
 
@@ -109,6 +111,7 @@ def open_classroom(
     projector: bool = False,
     port: int | None = None,
     browser: bool = True,
+    allow_root: bool = False,
 ) -> None:
     """Open the course in JupyterLab, and serve it until interrupted.
 
@@ -117,6 +120,7 @@ def open_classroom(
         projector: Serve the explorers alone, code hidden, through Voilà. Copies nothing.
         port: The port to listen on; by default 8888, or any free one.
         browser: Whether to open a browser window.
+        allow_root: Let JupyterLab start for the root user, as in a container.
 
     Example:
         >>> open_classroom("my_course")  # doctest: +SKIP
@@ -131,4 +135,4 @@ def open_classroom(
         print(
             f"The course is in {folder} ({len(copy_course(folder))} files added, none changed)."
         )
-    _serve(folder, projector, port, browser)
+    _serve(folder, projector, port, browser, allow_root)
