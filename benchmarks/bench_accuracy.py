@@ -90,7 +90,7 @@ def cross_validate(name: str, seed: int) -> list[dict[str, Any]]:
         folds = list(StratifiedKFold(5, shuffle=True, random_state=seed).split(X, y))
     for model_name, (make, size, needs_numbers) in MODELS.items():
         if model_name in ("FIGS", "published CNM") and name in ("adult", "digits"):
-            continue  # minutes for each fit
+            continue  # to keep the run short
         table = numbers if needs_numbers else X
         for train, test in folds:
             start = time.perf_counter()
