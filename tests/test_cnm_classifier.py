@@ -22,7 +22,7 @@ from cnm_bn.cnm.penalty import punish
 from cnm_bn.cnm.pruning import beliefs, prune, weights
 from cnm_bn.cnm.thresholds import threshold_curve
 from cnm_bn.data.limits import LimitError, limits
-from cnm_bn.data.saving import read_record
+from cnm_bn.loading import load
 from tests.tables_cnm import tables
 
 TEXTBOOK = {
@@ -39,7 +39,7 @@ def split(table):
 
 def reloaded(model, path):
     model.save(path)
-    return type(model).from_record(read_record(path)[1])
+    return load(path)
 
 
 @given(tables(80), orders, thresholds, methods)
