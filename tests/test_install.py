@@ -6,9 +6,11 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
+from urllib.parse import urlsplit
 
 import pytest
 
+from tools.driving import comes_up
 from tools.project import ROOT, notebooks
 
 pytestmark = pytest.mark.install
@@ -78,7 +80,7 @@ def test_the_classroom_command(user):
         try:
             lines = iter(server.stdout)
             address = next(m[1] for line in lines if (m := re.match(r"Open (\S+)", line)))
-            assert any("is running at" in line for line in lines)
+            assert comes_up(server, urlsplit(address).port)
             host, token = address.split("/?")
             assert (
                 urllib.request.urlopen(f"{host}/api/contents?{token}", timeout=60).status == 200

@@ -45,9 +45,15 @@ def _own_jupyter(home: Path) -> dict[str, str]:
     }
 
 
-def _listening(port: int) -> bool:
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
+def comes_up(server: subprocess.Popen, port: int) -> bool:
+    """Wait until a server listens. Jupyter says that it is running a moment before it does."""
+    deadline = time.monotonic() + PATIENCE / 1000
+    while server.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as client:
+            if client.connect_ex(("127.0.0.1", port)) == 0:
+                return True
+        time.sleep(0.2)
+    return False
 
 
 @contextmanager
@@ -65,11 +71,8 @@ def classroom(scratch: Path, projector: bool = False) -> Iterator[str]:
             [sys.executable, "-c", call], env=environment, stdout=output, stderr=output
         )
     try:
-        deadline = time.monotonic() + PATIENCE / 1000
-        while not _listening(port):
-            if server.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"The classroom did not start:\n{log.read_text()}")
-            time.sleep(0.2)
+        if not comes_up(server, port):
+            raise RuntimeError(f"The classroom did not start:\n{log.read_text()}")
         yield re.findall(r"Open (http\S+)", log.read_text())[0]
     finally:
         server.terminate()
