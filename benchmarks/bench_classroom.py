@@ -6,6 +6,7 @@ a row of presses. The time runs from the key's event until the browser has decod
 
 import statistics
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -49,17 +50,18 @@ def sweep(page: Page, shown: Shown) -> list[float]:
     label, stops = page.locator(".jp-OutputArea-output pre").first.inner_text().split("|")
     times, kernel = [], page.locator(".jp-Notebook-ExecutionIndicator")
     for key in ("ArrowRight", "ArrowLeft"):
-        steps = []
-        for _ in range(min(int(stops) - 1, 20)):
-            steps.append(shown.milliseconds(label, key, patience=4000))
+        for press in range(min(int(stops) - 1, 20)):
+            with suppress(TimeoutError):
+                lag = shown.milliseconds(label, key, patience=4000)
+                if press or key == "ArrowRight":
+                    times.append(lag)
             # With the kernel idle, no new picture means that the stop shows the same one.
             expect(kernel).to_have_attribute("data-status", "idle", timeout=1000)
-        times += steps[key == "ArrowLeft" :]
-    return [time for time in times if time is not None]
+    return times
 
 
 def run() -> dict[str, pd.DataFrame]:
-    tables = (public_data_folder() / "tables").resolve()
+    tables = public_data_folder() / "tables"
     rows = []
     with (
         tempfile.TemporaryDirectory() as folder,

@@ -26,7 +26,9 @@ def test_copying_again_keeps_edits_and_restores_what_is_missing(tmp_path):
 
 def test_a_missing_extra_is_named_before_anything_is_copied(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "jupyterlab", None)
-    with pytest.raises(ValueError, match=r"jupyterlab.*pip install"):
+    with pytest.raises(
+        ValueError, match=r"jupyterlab.*pip install ipywidgets jupyterlab voila"
+    ):
         open_classroom(tmp_path / "course")
     assert not (tmp_path / "course").exists()
 

@@ -110,8 +110,7 @@ def test_search_opens_on_an_escape_and_replays_the_trace():
     explorer = cb.explore_search()
     greedy, tabu = explorer.experiments.values()
     lost, found = (cb.structural_difference(run.gold, run.learned) for run in (greedy, tabu))
-    assert found < lost / 2 and set(explorer.model.arcs) == set(tabu.learned.arcs)
-    assert cb.cross_entropy(tabu.learned, explorer.model) == pytest.approx(0, abs=1e-12)
+    assert found < lost / 2 and explorer.model == tabu.learned
     assert set(explorer.frame(move=0).model.arcs) == set(tabu.start.arcs)
     middle = explorer.frame(move=7)
     assert f"{cb.score_structure(middle.model, tabu.data, 'bdeu'):,.1f}" in middle.caption

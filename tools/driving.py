@@ -142,8 +142,8 @@ class Shown:
             self.box.get_by_text("Upload a table").click()
         chooser.value.set_files(path)
 
-    def milliseconds(self, label: str, key: str, patience: int = 30_000) -> float | None:
-        """The time from a key press on a slider to the new picture; `None` if none comes."""
+    def milliseconds(self, label: str, key: str, patience: int = 30_000) -> float:
+        """The time from a key press on a slider until the new picture has been decoded."""
         self.picture.evaluate(
             """(picture, patience) => { window.lag = new Promise(done => {
                 let pressed;
@@ -156,4 +156,6 @@ class Shown:
             patience,
         )
         self.handle(label).press(key)
-        return self.page.evaluate("window.lag")
+        if (lag := self.page.evaluate("window.lag")) is None:
+            raise TimeoutError("The picture did not change.")
+        return lag

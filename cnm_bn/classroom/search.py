@@ -18,7 +18,7 @@ from ..bn.scores import score_structure
 from ..bn.tables import learn_tables
 from ..bn.trace import replay
 from .explorer import Control, Explorer, Settings, control
-from .perturbation import experiment_options
+from .perturbation import experiment_options, next_seed
 from ..plots.network_panels import MOVES_KEY, draw_against, draw_key
 from ..plots.page import draw_lines
 from ..plots.race import Course, draw_race
@@ -78,7 +78,7 @@ class SearchExplorer(Explorer):
     @property
     def buttons(self) -> dict[str, Callable[[Settings], Settings]]:
         sizes = {name: partial(_choose_gold, name) for name in REPORTED}
-        return {"New seed": lambda settings: {"seed": settings["seed"] + 1}, **sizes}
+        return {"New seed": next_seed, **sizes}
 
     def _walks(self, gold: str | BayesNet, seed: int, rival: str) -> dict[str, _Walk]:
         return {
@@ -109,7 +109,10 @@ class SearchExplorer(Explorer):
         )
         self.screen.paint(_KEY, draw_key, MOVES_KEY)
         caption = f"Seed {seed}, move {move}: {'; '.join(sentences)}."
-        return learn_tables(arcs, walk.run.cases, ess=1), caption
+        in_order = sorted(
+            arcs, key=lambda arc: walk.run.gold.index(arc[0])
+        )  # as a search lists them
+        return learn_tables(in_order, walk.run.cases, ess=1), caption
 
 # %% ../../nbs/classroom/40_search.ipynb #8b505338
 def explore_search(gold: str | BayesNet = "9 nodes", **settings: Any) -> SearchExplorer:

@@ -16,7 +16,7 @@ import pandas as pd
 
 from .fuzzy import Graded, Memberships, Trapezoid, as_numbers, grade
 from .neurons import Array, locate_inputs
-from .published import PublishedModel, crisp_firings
+from .published import PublishedModel, crisp_firings, probabilities
 from .reports import Firings
 from .training import Training, check_target, check_training, check_weights
 from ..data.checks import check_probability
@@ -189,10 +189,11 @@ class FuzzyCNMClassifier(PublishedModel):
             >>> FuzzyCNMClassifier(acceptance=0.8).fit(X, y).predict(X.assign(S1=None)).tolist()
             [None, None, 'D2', 'D2']
         """
-        answers = super().predict(X)
+        beliefs = self._beliefs(self._encode(self._align(X)))
+        answers = self.classes_[probabilities(beliefs, self.class_count_).argmax(axis=1)]
         if level := check_probability("acceptance", self.acceptance):
             answers = answers.astype(object)
-            answers[self.beliefs(X).to_numpy().max(axis=1) < level] = self.abstain
+            answers[beliefs.max(axis=1) < level] = self.abstain
         return answers
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
